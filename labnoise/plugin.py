@@ -4,7 +4,10 @@ Tests compare their own results and attach them to their reports. The controller
 only process without xdist, reads those reports, judges the run as a whole and writes the files.
 """
 
-from typing import TYPE_CHECKING
+# Annotations stay unread, as an old pytest lacks their names.
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
 
 import pytest
 
@@ -13,7 +16,7 @@ from labnoise.gate.hooks import Gate
 if TYPE_CHECKING:
     from labnoise.gate.baseline import Baseline
 
-GATE = pytest.StashKey[Gate]()
+GATE = "labnoise-gate"
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -33,6 +36,11 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         action="store_true",
         help="with --labnoise-update: remove stale baselines",
     )
+    group.addoption(
+        "--labnoise-summary",
+        metavar="FILE",
+        help="write a Markdown summary; it is also appended to GITHUB_STEP_SUMMARY if that is set",
+    )
     parser.addini(
         "labnoise_baselines",
         "the folder of labnoise baselines, relative to the root directory",
@@ -44,11 +52,29 @@ def pytest_configure(config: pytest.Config) -> None:
     for flag in ("--labnoise-force", "--labnoise-prune"):
         if config.getoption(flag) and not config.getoption("--labnoise-update"):
             raise pytest.UsageError(f"{flag} changes baselines, so it needs --labnoise-update.")
-    config.stash[GATE] = Gate(config)
-    config.pluginmanager.register(config.stash[GATE], "labnoise-gate")
+    _check_summary_file(config)
+    config.pluginmanager.register(Gate(config), GATE)
 
 
 @pytest.fixture
-def baseline(request: pytest.FixtureRequest) -> "Baseline":
+def baseline(request: pytest.FixtureRequest) -> Baseline:
     """Compare with stored results: `.check(case_result)` or `.check_value(name, value)`."""
-    return request.config.stash[GATE].baseline_for(request.node)
+    gate: Any = request.config.pluginmanager.get_plugin(GATE)
+    return gate.baseline_for(request.node)
+
+
+def _check_summary_file(config: pytest.Config) -> None:
+    """pytest chooses its root before it knows our options, and takes their files for tests."""
+    given, start = config.getoption("--labnoise-summary"), config.invocation_params
+    if given is None or given not in start.args or config.inipath or config.rootpath == start.dir:
+        return
+    file = (start.dir / given).resolve()
+    if (
+        file.exists()
+        and file.is_relative_to(config.rootpath)
+        and not file.is_relative_to(start.dir)
+    ):
+        raise pytest.UsageError(
+            f"pytest took {given} for a test, and so chose {config.rootpath} as its root. "
+            f"Write --labnoise-summary={given}."
+        )

@@ -118,7 +118,7 @@ def find(
         ignore: Columns to leave out.
         probabilities: Your own out-of-fold probabilities: a prefix of columns, a frame with a
             column per class, or an array as from `predict_proba`.
-        model: Any scikit-learn classifier, to use in place of the built-in blend.
+        model: Any model that the lab takes, to use in place of the built-in blend.
         rule: `posterior` flags the labels that are more likely wrong than right. `disagree` flags
             those that the model does not predict, and `top-k` the `count` least likely; both use
             logistic regression unless there is a `model` or `probabilities`.

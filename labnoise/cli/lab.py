@@ -31,6 +31,7 @@ class LabSource(FileFormat):
     ] = None
     label: Annotated[str | None, Option(help="The column of labels.")] = None
     test: Annotated[Path | None, Option(help="Your own test set, with the same columns.")] = None
+    id: Annotated[str | None, Option(help="Ids, which keep the split and noise in place.")] = None
     group: Annotated[str | None, Option(help="Rows that stay on one side of the split.")] = None
     ignore: Annotated[Names, Option(help="A column to leave out.")] = None
     matrix: Annotated[
@@ -45,7 +46,7 @@ class LabSource(FileFormat):
         from labnoise.data.dataset import Dataset
 
         if self.data is None:
-            if self.label or self.test or self.group or self.ignore:
+            if self.label or self.test or self.id or self.group or self.ignore:
                 raise InputError("Name the table too: labnoise lab DATA --label COL.")
             return None
         if self.label is None:
@@ -53,6 +54,7 @@ class LabSource(FileFormat):
         return Dataset.from_table(
             self.read(self.data, headers=[[self.label]]),
             self.label,
+            id=self.id,
             group=self.group,
             ignore=self.ignore or (),
             test=self.read(self.test, headers=[[self.label]]) if self.test else None,
@@ -79,7 +81,14 @@ class GridOptions:
     rate: Annotated[Names, Option(help="A share of training labels, as 0.2 or 20%.")] = None
     seeds: Annotated[int | None, Option(help="Runs a setting: 10, or 20 on the digits.")] = None
     pairs: Annotated[str | None, Option(help="Lookalike classes, as a:b,c:d.")] = None
-    metric: Annotated[str | None, Option(help="accuracy, balanced_accuracy or macro_f1.")] = None
+    metric: Annotated[str | None, Option(help="accuracy, macro_f1 or a scikit-learn scorer.")] = (
+        None
+    )
+    positive: Annotated[str | None, Option(help="The positive class, for f1 and the like.")] = None
+    encode: Annotated[
+        bool | None,
+        Option(help="Give your models scaled numbers. By default only a bare estimator gets them."),
+    ] = None
     finder: Annotated[Names, Option(help="Try a rule: disagree, top-k or find.")] = None
     repair: Annotated[Names, Option(help="Try remove, fix-flagged, fix-random or review.")] = None
     answer_key: Annotated[Names, Option(help="Try wrong test labels: noisy or shared.")] = None
@@ -93,6 +102,7 @@ class GridOptions:
         plural = ("model", "kind", "rate", "finder", "repair", "answer_key")
         given = {name + "s" * (name in plural): value for name, value in vars(self).items()}
         given["pairs"] = None if self.pairs is None else _parse_pairs(self.pairs)
+        given["encode"] = "bare" if self.encode is None else self.encode
         return {name: value for name, value in given.items() if value is not None}
 
 

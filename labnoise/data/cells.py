@@ -1,12 +1,14 @@
 """A column of any type as text, or as its distinct values."""
 
 import json
+from collections.abc import Sized
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from labnoise.errors import InputError
 from labnoise.stats.arrays import Ints
@@ -30,6 +32,16 @@ def as_series(values: Any) -> pd.Series:
     if isinstance(values, list | tuple):
         return narrowed(pd.Series(values, dtype=object))
     return pd.Series(values)
+
+
+def rows_as_array(rows: Any) -> NDArray[Any]:
+    """Texts, and rows of unequal length such as lists of tokens, become one object each."""
+    if isinstance(rows, list | tuple) and any(
+        isinstance(row, str) or (isinstance(row, Sized) and len(row) != len(rows[0]))
+        for row in rows
+    ):
+        return np.fromiter(rows, object, len(rows))
+    return np.asarray(rows)
 
 
 def narrowed(column: pd.Series) -> pd.Series:

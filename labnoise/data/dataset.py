@@ -19,10 +19,12 @@ from labnoise.data.features import Column, choose_features
 from labnoise.data.numbers import NO_CLUE, DecimalMark, decimal_mark
 from labnoise.data.places import first_cell
 from labnoise.data.probabilities import from_array, from_columns
-from labnoise.data.splits import aligned, check_test_columns, joined_features
+from labnoise.data.splits import aligned, check_test_columns, joined_features, without
 from labnoise.data.stacking import stacked
 from labnoise.errors import InputError
 from labnoise.stats.arrays import Bools, Floats
+
+UNGROUPED = r"\(row \d+\)"  # how a row with no group is named
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +43,8 @@ class Dataset:
         is_test: The user's own test rows.
         table: The table as it was read, every column intact.
         label_column: The name of the label column in `table`.
+        given: What the user's own model gets, where that is not `features`: one part, or the
+            training rows and then the test rows. From a table, every column without a role.
     """
 
     features: Any
@@ -53,6 +57,7 @@ class Dataset:
     table: pd.DataFrame | None = None
     label_column: str | None = None
     notes: tuple[str, ...] = ()
+    given: tuple[Any, ...] = ()
 
     @property
     def n_rows(self) -> int:
@@ -60,13 +65,18 @@ class Dataset:
 
     @classmethod
     def from_arrays(
-        cls, features: Any, labels: Any, *, groups: Any = None, spellings: str | None = None
+        cls,
+        features: Any,
+        labels: Any,
+        *,
+        ids: Any = None,
+        groups: Any = None,
+        spellings: str | None = None,
     ) -> "Dataset":
         """Rows are matched by position. `spellings` is `merge` or `keep`, for `a` and `A`."""
         coded = _classes(as_series(labels), spellings)
         _check_length("features", features, len(coded.codes))
-        _check_length("groups", groups, len(coded.codes))
-        return cls(features, coded, groups=None if groups is None else _groups(groups))
+        return _with_arrays(cls(features, coded), ids, groups, None)
 
     @classmethod
     def from_split(
@@ -76,6 +86,8 @@ class Dataset:
         test_features: Any,
         test_labels: Any,
         *,
+        train_ids: Any = None,
+        test_ids: Any = None,
         spellings: str | None = None,
     ) -> "Dataset":
         """The user's own training and test rows."""
@@ -87,8 +99,10 @@ class Dataset:
         numeric = all(part["label"].dtype.kind in "iuf" for part in labels)
         joined = pd.concat(labels) if numeric else stacked(labels)
         features = joined_features(train_features, test_features)
-        whole = cls.from_arrays(features, joined["label"], spellings=spellings)
-        return replace(whole, is_test=np.arange(whole.n_rows) >= len(labels[0]))
+        ids = _joined_ids(train_ids, test_ids, len(labels[0]))
+        whole = cls.from_arrays(features, joined["label"], ids=ids, spellings=spellings)
+        is_test = np.arange(whole.n_rows) >= len(labels[0])
+        return replace(whole, is_test=is_test, given=(train_features, test_features))
 
     @classmethod
     def from_table(
@@ -103,7 +117,10 @@ class Dataset:
         test: pd.DataFrame | None = None,
         spellings: str | None = None,
     ) -> "Dataset":
-        """Every column that has no other role becomes a feature, or is left out with a reason.
+        """Every column that has no other role is a feature.
+
+        The user's own model gets those columns as they are. For built-in models they are typed,
+        and some are left out with a reason.
 
         Args:
             id: A complete column named `id` with no repeats is used unasked.
@@ -136,6 +153,7 @@ class Dataset:
                 check_test_columns(test, [label, group, *(n for n in rest if str(n) in features)])
         columns += [Column(str(name), "left out", "as asked") for name in dict.fromkeys(ignored)]
         ids = None if id is None else whole[id].reset_index(drop=True)
+        roles = [name for name in whole.columns if name not in rest.columns]
         return cls(
             features,
             labels,
@@ -147,6 +165,7 @@ class Dataset:
             table=whole,
             label_column=label,
             notes=(*notes, *feature_notes),
+            given=tuple(without(part, roles) for part in (table, test) if part is not None),
         )
 
 
@@ -200,6 +219,15 @@ def _with_arrays(dataset: Dataset, ids: Any, groups: Any, probabilities: Any) ->
         labels, chances = from_array(probabilities, dataset.labels)
         dataset = replace(dataset, labels=labels, probabilities=chances)
     return dataset
+
+
+def _joined_ids(train: Any, test: Any, n_train: int) -> pd.Series | None:
+    if (train is None) != (test is None):
+        raise InputError("Give both train_ids and test_ids, or neither.")
+    if train is None:
+        return None
+    _check_length("training ids", train, n_train)
+    return stacked([as_series(part).to_frame("id") for part in (train, test)])["id"]
 
 
 def _is_name(given: Any) -> bool:

@@ -17,6 +17,7 @@ from labnoise.data.places import first_cell, renumbered
 
 Use = Literal["numeric", "category", "date", "text", "left out"]
 
+LABEL_COPY = "a copy of the label"
 ROWS_SAMPLED = 500
 MOSTLY = 0.9
 FEWEST_ROWS_TO_TELL = 8
@@ -62,7 +63,7 @@ def choose_features(
         use, values, unread = typed(given, mark, order)
         reason = _uselessness(name, use, values.iloc[:n_train])
         if not reason and labels is not None and _is_copy(values, labels):
-            reason = "a copy of the label"
+            reason = LABEL_COPY
         if reason:
             columns.append(Column(name, "left out", reason))
             continue

@@ -20,6 +20,12 @@ def aligned(test: pd.DataFrame, train: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(shared, index=test.index)
 
 
+def without(table: pd.DataFrame, names: Sequence[Any]) -> pd.DataFrame:
+    """The table less these columns, however it spells them, and otherwise as it is."""
+    found = (find_column(table, name) for name in names)
+    return table.drop(columns=[name for name in found if name is not None])
+
+
 def check_test_columns(test: pd.DataFrame, needed: Sequence[Any]) -> None:
     missing = [name for name in needed if name is not None and find_column(test, name) is None]
     if missing:

@@ -1,31 +1,47 @@
 """The `baseline` fixture. It runs where the test runs, and only ever reads files."""
 
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 import pytest
 
 from labnoise.errors import InputError
 from labnoise.gate import messages
-from labnoise.gate.checks import Check, case_check, encode, value_check
-from labnoise.gate.compare import differences
+from labnoise.gate.checks import Check, case_check, encode, failure_check, value_check
 from labnoise.gate.folder import Folder
+from labnoise.gate.resampling import allowing_for_rows
 from labnoise.gate.store import Entry
+from labnoise.lab.profile import Profile
 from labnoise.stats.estimate import Estimate
 
 if TYPE_CHECKING:
-    from labnoise.lab.cases import CaseResult
+    from labnoise.lab.cases import CaseFailure, CaseResult
+
+
+@dataclass
+class AlreadySent:
+    """The long parts of checks that this process has handed over, and need not send again."""
+
+    grids: set[tuple[str, frozenset[str]]] = field(default_factory=set)
+    profiles: set[Profile] = field(default_factory=set)
 
 
 class Baseline:
     """Compares a test's results with those that `pytest --labnoise-update` recorded."""
 
     def __init__(
-        self, folder: Folder, grids_sent: set[tuple[str, frozenset[str]]], *, updating: bool
+        self,
+        folder: Folder,
+        sent: AlreadySent,
+        properties: list[tuple[str, object]],
+        *,
+        updating: bool,
     ) -> None:
+        """`properties` are the test's own, which reach its JUnit entry."""
         self._folder = folder
-        self._grids_sent = grids_sent
+        self._sent = sent
+        self._properties = properties
         self._updating = updating
         self._seen: dict[tuple[str, str], Entry] = {}
         # Each check that is not yet handed over, its lab's grid, and whether it failed.
@@ -35,9 +51,12 @@ class Baseline:
     def check(self, result: "CaseResult", *, rows: float | None = None) -> None:
         """Fail unless each measure of a lab case is within tolerance of its baseline.
 
+        It also fails on a fault in the model's input or steps, such as a new train/test skew.
+
         Args:
             result: From `lab.run_case(case)`.
-            rows: The tolerance, as the number of rows that may come out differently.
+            rows: The tolerance, as the number of rows that may come out differently. Where the
+                rows are not those recorded, it is at least what resampling explains.
         """
         __tracebackhide__ = True
         if problem := self._problem(lambda: case_check(result, rows), result):
@@ -55,27 +74,34 @@ class Baseline:
         if problem := self._problem(lambda: value_check(name, value, tolerance)):
             pytest.fail(problem, pytrace=False)
 
+    def note_error(self, failure: "CaseFailure", error: str) -> None:
+        """A case raised before it could be checked. The summary will say what has changed."""
+        self._pending.append((failure_check(failure, error), None, True))
+
     def hand_over(self, *, test_passed: bool) -> str:
         """The checks since the last call, encoded for the test's report; empty if none."""
         checks = []
         for check, grid, failed in self._pending:
             if failed and test_passed:
                 continue  # The test caught the failure, so it wanted one.
-            if grid is not None and (check.suite, grid) not in self._grids_sent:
-                self._grids_sent.add((check.suite, grid))
+            if grid is not None and (check.suite, grid) not in self._sent.grids:
+                self._sent.grids.add((check.suite, grid))
                 check = replace(check, grid=sorted(grid))
             checks.append(check)
         self._pending = []
-        return encode(checks) if checks else ""
+        return encode(checks, self._sent.profiles) if checks else ""
 
     def _problem(self, build: Callable[[], Check], result: "CaseResult | None" = None) -> str:
         """Why the check fails, or nothing."""
         self.used = True
         try:
             check = build()
-            stored = self._folder.entries(check.suite).get(check.name)
+            entries = self._folder.entries(check.suite)
         except InputError as error:
             return str(error)
+        stored = entries.get(check.name)
+        check = allowing_for_rows(check, result, entries) if result else check
+        self._properties += _properties(check, stored)
         if self._seen.setdefault((check.suite, check.name), check.entry) != check.entry:
             return f"This test gives {check.name!r} two different results. Give each its own name."
         problem = self._compare(check, stored)
@@ -89,4 +115,21 @@ class Baseline:
             return ""
         if stored is None:
             return messages.missing(check, self._folder.shown(check.suite))
-        return messages.mismatch(check, stored) if differences(check, stored) else ""
+        return messages.mismatch(check, stored)
+
+
+def _properties(check: Check, stored: Entry | None) -> list[tuple[str, object]]:
+    """Built-in types only, or xdist could not send them."""
+    found: list[tuple[str, object]] = []
+    for measure, value in check.entry.values.items():
+        name = measure if check.entry.case else f"{check.suite}/{check.name}"
+        found.append((name, value))
+        if stored and measure in stored.values:
+            tolerance = float(f"{check.tolerances[measure]:.6g}")
+            found += [
+                (f"{name}.baseline", stored.values[measure]),
+                (f"{name}.tolerance", tolerance),
+            ]
+    if stored and check.entry.case:
+        found.append(("comparison", check.comparison.value))
+    return found

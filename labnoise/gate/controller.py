@@ -4,11 +4,12 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 from labnoise.errors import InputError
-from labnoise.gate import messages, summary
+from labnoise.gate import markdown, messages, summary
 from labnoise.gate.checks import Check, decode
 from labnoise.gate.folder import Folder
 from labnoise.gate.review import Review, plan_update, review
 from labnoise.gate.store import suite_path, write_entries
+from labnoise.lab.profile import Profile
 
 
 @dataclass(frozen=True)
@@ -25,10 +26,12 @@ class Suite:
     Attributes:
         sent: By the check's name, then by test.
         grids: Each declared grid, with a test that gave it.
+        raised: The cases that raised, by name.
     """
 
     sent: dict[str, dict[str, Sent]] = field(default_factory=lambda: defaultdict(dict))
     grids: dict[frozenset[str], str] = field(default_factory=dict)
+    raised: dict[str, Check] = field(default_factory=dict)
 
     @property
     def grid(self) -> frozenset[str] | None:
@@ -63,9 +66,16 @@ class Suite:
 
 @dataclass
 class Outcome:
-    """`problems` fail the run although no single test did, and are keyed by a test's file."""
+    """What the gate has to say at the end of a run.
 
+    Attributes:
+        tables: In Markdown, one for each baseline file.
+        problems: They fail the run although no single test did, and are keyed by a test's file.
+    """
+
+    failed: bool = False
     lines: list[str] = field(default_factory=list)
+    tables: list[str] = field(default_factory=list)
     problems: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
 
 
@@ -74,18 +84,24 @@ class Controller:
         self._folder = folder
         self._update, self._force, self._prune = update, force, prune
         self._suites: dict[str, Suite] = defaultdict(Suite)
+        self._profiles: dict[str, Profile] = {}
         self.outcome = Outcome()
 
     def receive(self, encoded: str, test: str, outcome: str) -> None:
-        for check in decode(encoded):
+        for check in decode(encoded, self._profiles):
             suite = self._suites[check.suite]
             if check.grid is not None:
                 suite.grids.setdefault(frozenset(check.grid), test)
-            if outcome != "skipped":  # which is also how an expected failure is reported
+            if outcome == "skipped":  # which is also how an expected failure is reported
+                continue
+            self.outcome.failed |= outcome == "failed"
+            if check.error:
+                suite.raised[check.name] = check
+            else:
                 suite.sent[check.name][test] = Sent(check, test, outcome == "passed")
 
     def finish(self, *, whole_run: bool) -> None:
-        ran = {name: suite for name, suite in self._suites.items() if suite.sent}
+        ran = {name: suite for name, suite in self._suites.items() if suite.sent or suite.raised}
         unused = self._folder.suites() if whole_run and ran else []
         # On Windows and macOS, a file may be spelt in another case than its suite.
         folded = [name.casefold() for name in ran]
@@ -108,6 +124,9 @@ class Controller:
         checks = suite.checks(only_passed=self._update)
         found = review(checks, self._folder.entries(name), suite.grid, whole_run=whole_run)
         file, lines = self._folder.shown(name), self.outcome.lines
+        lines += summary.errors(file, [suite.raised[n] for n in sorted(suite.raised)], found.stored)
+        if checks:
+            self.outcome.tables.append(markdown.table(file, found, updating=self._update))
         if self._update:
             self._record(name, found)
             if refused := len(suite.sent) - len(checks):
@@ -116,9 +135,10 @@ class Controller:
             lines += summary.failures(file, found)
             if found.shifts:
                 heading = f"Every case is within tolerance of {file}, but not their mean."
-                self._fail(suite, "\n".join([heading, *summary.shifts(found), messages.ACCEPT]))
-            if found.moved or found.shifts:
-                lines.append(f"  {messages.ACCEPT}")
+                shifted = [check for shift in found.shifts for check in shift.checks]
+                causes = summary.explanations(shifted, found.stored)
+                moves = (f"  {messages.shifted(shift)}" for shift in found.shifts)
+                self._fail(suite, "\n".join([heading, *causes, *moves, messages.ACCEPT]))
         if not self._prune:
             lines += summary.stale(file, found.stale)
 
@@ -129,5 +149,6 @@ class Controller:
         self.outcome.lines += summary.update(self._folder.shown(name), found, done)
 
     def _fail(self, suite: Suite, text: str) -> None:
+        self.outcome.failed = True
         tests = [test for tests in suite.sent.values() for test in tests]
         self.outcome.problems[min(tests, default="labnoise").partition("::")[0]].append(text)

@@ -1,82 +1,129 @@
-"""Connect the gate to pytest. The rest of it is imported only once a test uses a baseline."""
+"""Connect the gate to pytest. The rest of it is imported only once a test uses a baseline.
+
+Every pytest run loads this, so it keeps to what old versions of pytest and pluggy have.
+"""
+
+from __future__ import annotations
 
 from collections.abc import Generator
+from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import pytest
 
 if TYPE_CHECKING:
-    from labnoise.gate.baseline import Baseline
+    from labnoise.gate.baseline import AlreadySent, Baseline
     from labnoise.gate.controller import Controller
     from labnoise.gate.folder import Folder
 
-BASELINE = pytest.StashKey["Baseline"]()
 # Options that can leave tests out without deselecting them.
 NARROWING = ("lf", "ignore", "ignore_glob", "stepwise", "pyargs")
+
+
+@dataclass
+class _Test:
+    """A test that uses a baseline. A report made while it is running is one of a subtest."""
+
+    baseline: Baseline
+    is_running: bool = False
+    subtest_failed: bool = False
 
 
 class Gate:
     def __init__(self, config: pytest.Config) -> None:
         self._config = config
-        self._grids_sent: set[tuple[str, frozenset[str]]] = set()
+        self._tests: dict[pytest.Item, _Test] = {}
         self._controller: Controller | None = None
         self._collected = 0
         self._finished: set[str] = set()
         self._left_out = False
+        self._first_to_raise: dict[str, str] = {}
 
     # Where the tests run
 
-    def baseline_for(self, item: pytest.Item) -> "Baseline":
+    def baseline_for(self, item: pytest.Item) -> Baseline:
         from labnoise.gate.baseline import Baseline
 
         updating = self._config.option.labnoise_update
-        item.stash[BASELINE] = Baseline(self._folder, self._grids_sent, updating=updating)
-        return item.stash[BASELINE]
+        baseline = Baseline(self._folder, self._sent, item.user_properties, updating=updating)
+        self._tests[item] = _Test(baseline)
+        return baseline
 
     def pytest_itemcollected(self) -> None:
         self._collected += 1
 
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_runtest_call(self, item: pytest.Item) -> Generator[None, Any, None]:
+        if test := self._tests.get(item):
+            test.is_running = True
+        yield
+        if test := self._tests.get(item):
+            test.is_running = False
+
     # Outermost, so that it sees the outcome after xfail has had its say.
-    @pytest.hookimpl(wrapper=True, tryfirst=True)
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_makereport(
-        self, item: pytest.Item
-    ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
-        report = yield
-        if BASELINE not in item.stash or (report.when == "setup" and report.passed):
-            return report
-        baseline = item.stash[BASELINE]
-        if checks := baseline.hand_over(test_passed=report.passed):
-            # Attributes of a report reach the controller, and stay out of JUnit XML.
-            vars(report)["labnoise"] = (checks, len(item.session.items) < self._collected)
-        elif report.when == "call" and report.passed and not baseline.used and _has_case(item):
+        self, item: pytest.Item, call: pytest.CallInfo[None]
+    ) -> Generator[None, Any, None]:
+        outcome = yield
+        if (test := self._tests.get(item)) is None:
+            return
+        report, baseline = outcome.get_result(), test.baseline
+        raised = call.excinfo.value if call.excinfo and report.failed else None
+        # Attributes of a report reach the controller, and stay out of JUnit XML.
+        if raised and (failure := vars(raised).get("labnoise_failure")):
+            from labnoise.lab.fitting import error_line
+
+            baseline.note_error(failure, error_line(raised))
+            vars(report)["labnoise_error"] = repr((failure.suite, failure.case.model, str(raised)))
+        if test.is_running:
+            test.subtest_failed |= report.failed
+            return
+        if report.when == "teardown":
+            del self._tests[item]
+        elif report.when == "setup" and report.passed:
+            return
+        ended = "failed" if test.subtest_failed else report.outcome
+        if checks := baseline.hand_over(test_passed=ended == "passed"):
+            vars(report)["labnoise"] = (checks, ended, len(item.session.items) < self._collected)
+        elif report.when == "call" and ended == "passed" and not baseline.used and _has_case(item):
             report.outcome = "failed"
             report.longrepr = "This test has a case and a baseline, but never calls baseline.check."
-        return report
 
     # On the controller
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         self._left_out |= not report.passed
 
+    # First, so that the terminal and JUnit XML get the shortened report.
+    @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if hasattr(self._config, "workerinput"):
             return
         self._left_out |= not report.passed
         if report.when == "call":
             self._finished.add(report.nodeid)
+        if error := getattr(report, "labnoise_error", None):
+            first = self._first_to_raise.setdefault(error, report.nodeid)
+            if first != report.nodeid:
+                report.longrepr = f"The same error as in {first}."
         if hasattr(report, "labnoise"):
-            checks, deselected = report.labnoise
+            checks, ended, deselected = report.labnoise
             self._left_out |= deselected
             self._controller = self._controller or self._new_controller()
-            self._controller.receive(checks, report.nodeid, report.outcome)
+            self._controller.receive(checks, report.nodeid, ended)
 
     # First, so that JUnit XML and the count of failures include what is found here.
     @pytest.hookimpl(tryfirst=True)
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
         if self._controller is None:
+            if self._config.option.labnoise_summary and not hasattr(self._config, "workerinput"):
+                self._controller = self._new_controller()
+                self._write_summary(self._controller)
             return
         self._controller.finish(whole_run=self._is_whole(session))
+        self._write_summary(self._controller)
         for file, texts in self._controller.outcome.problems.items():
             # Reported against the test file, so that `--lf` runs all of its seeds again.
             place = (file, None, "labnoise baselines")
@@ -86,10 +133,10 @@ class Gate:
             session.exitstatus = session.exitstatus or pytest.ExitCode.TESTS_FAILED
 
     # Outermost, so that the summary comes after the list of failed tests and is not buried.
-    @pytest.hookimpl(wrapper=True, tryfirst=True)
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_terminal_summary(
-        self, terminalreporter: "pytest.TerminalReporter"
-    ) -> Generator[None, None, None]:
+        self, terminalreporter: pytest.TerminalReporter
+    ) -> Generator[None, Any, None]:
         yield
         lines = self._controller.outcome.lines if self._controller else []
         if not lines and self._config.option.labnoise_update:
@@ -98,15 +145,36 @@ class Gate:
             terminalreporter.section("labnoise baselines")
         for line in lines:
             terminalreporter.line("".join(c if c.isprintable() else " " for c in line))
+        if self._controller and self._controller.outcome.failed and lines:
+            from labnoise.gate.markdown import annotation
+
+            if command := annotation(lines):
+                terminalreporter.line(command)
+
+    def _write_summary(self, controller: Controller) -> None:
+        from labnoise.gate import markdown
+
+        outcome, given = controller.outcome, self._config.option.labnoise_summary
+        text = markdown.page(outcome.lines, outcome.tables, failed=outcome.failed)
+        try:
+            markdown.write(text, given and self._config.invocation_params.dir / given)
+        except OSError as error:
+            outcome.lines.append(f"The Markdown summary was not written. {error}")
 
     @cached_property
-    def _folder(self) -> "Folder":
+    def _sent(self) -> AlreadySent:
+        from labnoise.gate.baseline import AlreadySent
+
+        return AlreadySent()
+
+    @cached_property
+    def _folder(self) -> Folder:
         from labnoise.gate.folder import Folder
 
         root = self._config.rootpath
         return Folder(root / self._config.getini("labnoise_baselines"), root)
 
-    def _new_controller(self) -> "Controller":
+    def _new_controller(self) -> Controller:
         from labnoise.gate.controller import Controller
         from labnoise.gate.folder import Folder
 

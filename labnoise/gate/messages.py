@@ -1,19 +1,28 @@
 """What a failed check says."""
 
-from collections.abc import Iterable
 from statistics import fmean
 
-from labnoise.gate.checks import Check
-from labnoise.gate.compare import Difference, causes, differences
+from labnoise.gate.causes import explanation, faults_of
+from labnoise.gate.checks import Check, Comparison
+from labnoise.gate.compare import Difference, differences
 from labnoise.gate.shift import Shift
 from labnoise.gate.store import Entry
-from labnoise.report.wording import joined
 
 ACCEPT = "If the change is intended, record it with --labnoise-update."
-NOTHING_RECORDED = (
-    "nothing in the data, noise, settings or library versions; look for changed code inside "
-    "the model, or randomness that is not seeded"
-)
+COMPARISONS = {
+    Comparison.TIGHT: "Compared tightly, as the rows and the noise are those recorded.",
+    Comparison.REFITTED: (
+        "Compared allowing for resampling, as the training rows or the noise differ from those "
+        "recorded."
+    ),
+    Comparison.RESAMPLED: (
+        "Compared allowing for resampling, as the rows differ from those recorded."
+    ),
+    Comparison.OTHER_PAIRS: (
+        "Scores under lookalike noise were not compared, as these rows give other lookalike pairs. "
+        "Name the pairs with `pairs=`."
+    ),
+}
 
 
 def number(value: float) -> str:
@@ -35,9 +44,17 @@ def missing(check: Check, file: str) -> str:
 
 
 def mismatch(check: Check, stored: Entry) -> str:
-    lines = [f"{check.name}: {described(check, found)}" for found in differences(check, stored)]
-    if check.entry.case:
-        lines.append(what_changed([(stored, check.entry)]))
+    """Why the check fails against its baseline, or nothing. What changed comes first."""
+    moves = [f"{check.name}: {described(check, found)}" for found in differences(check, stored)]
+    if not (moves or faults_of(stored, check.entry)):
+        return ""
+    causes = explanation(stored, check.entry) if check.entry.case else []
+    if stored.profile and check.entry.profile:
+        lines = [*causes, *(moves or [f"{check.name}: that fails whatever the score does."])]
+    else:
+        lines = [*moves, *causes]
+    if moves and check.entry.profile:
+        lines.append(COMPARISONS[check.comparison])
     # A solver that did not converge stops somewhere else on each machine.
     lines += [f"Warning: {warning}" for warning in check.warnings]
     return "\n".join([*lines, ACCEPT])
@@ -59,16 +76,11 @@ def described(check: Check, difference: Difference) -> str:
     )
 
 
-def what_changed(pairs: Iterable[tuple[Entry, Entry]]) -> str:
-    """The causes behind some pairs of stored and obtained entries, each once."""
-    found = dict.fromkeys(cause for stored, obtained in pairs for cause in causes(stored, obtained))
-    return f"Changed: {joined(list(found)) or NOTHING_RECORDED}."
-
-
 def shifted(shift: Shift) -> str:
     down, up = sum(move < 0 for move in shift.moves), sum(move > 0 for move in shift.moves)
+    harmless = "resampling explains" if shift.checks[0].allowances else "harmless drift is"
     return (
         f"{shift.checks[0].setting}: consistent shift in {shift.measure}, "
         f"{rows(fmean(shift.moves), '+')} on average over {len(shift.moves)} seeds "
-        f"({down} down, {up} up); harmless drift is at most {rows(shift.drift)}"
+        f"({down} down, {up} up); {harmless} at most {rows(shift.drift)}"
     )

@@ -1,10 +1,11 @@
 """Judge one suite's checks together, and work out what an update would store."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from labnoise.gate.checks import Check
-from labnoise.gate.compare import differences
+from labnoise.gate.causes import faults_of
+from labnoise.gate.checks import Check, Comparison
+from labnoise.gate.compare import differences, is_outdated
 from labnoise.gate.shift import Shift, find_shifts
 from labnoise.gate.store import Entry
 
@@ -14,6 +15,7 @@ class Review:
     """One suite's checks, sorted by how they compare with what is stored.
 
     Attributes:
+        faulty: Those whose profile shows a fault. They are also among `moved` or `matching`.
         shifts: Only of settings in which no single case is out of tolerance.
         stale: Names that are stored, but that no test can check any more.
     """
@@ -22,6 +24,7 @@ class Review:
     missing: Sequence[Check]
     moved: Sequence[Check]
     matching: Sequence[Check]
+    faulty: Sequence[Check]
     shifts: Sequence[Shift]
     stale: Sequence[str]
 
@@ -62,11 +65,20 @@ def review(
         for name, entry in stored.items()
         if name not in seen and (name not in grid if entry.case and grid is not None else whole_run)
     ]
-    return Review(stored, missing, moved, matching, shifts, stale)
+    faulty = [check for check in (*moved, *matching) if faults_of(stored[check.name], check.entry)]
+    return Review(stored, missing, moved, matching, faulty, shifts, stale)
 
 
 def plan_update(found: Review, *, force: bool, prune: bool) -> Update:
-    """Values within tolerance stay, unless forced or in a shift that would fail the next run."""
+    """Values within tolerance stay, unless forced or in a shift that would fail the next run.
+
+    Those of other rows are replaced, so that the next comparison is a tight one.
+    """
+    renewed = {
+        check.name
+        for check in found.matching
+        if check.comparison is not Comparison.TIGHT or is_outdated(check, found.stored[check.name])
+    } | {check.name for check in found.faulty}
     entries = {**found.stored, **{c.name: c.entry for c in (*found.missing, *found.moved)}}
     checks = [*found.missing, *found.moved, *found.matching]
     # A shift may show over all of a setting's seeds, or only among those not yet rewritten.
@@ -76,11 +88,17 @@ def plan_update(found: Review, *, force: bool, prune: bool) -> Update:
     }
     changed, kept = list(found.moved), []
     for check in found.matching:
-        if (force or check.setting in shifted) and check.entry != entries[check.name]:
+        is_due = force or check.setting in shifted or check.name in renewed
+        if is_due and check.entry != entries[check.name]:
             entries[check.name] = check.entry
             changed.append(check)
         else:
             kept.append(check)
+    # Or a later failure would be put down to the change that is accepted here.
+    models = {check.entry.case[2] for check in (*changed, *found.missing) if check.entry.case}
+    for check in kept:
+        if check.entry.profile and check.entry.case[2] in models:
+            entries[check.name] = replace(check.entry, values=entries[check.name].values)
     pruned = found.stale if prune else []
     for name in pruned:
         del entries[name]

@@ -1,11 +1,12 @@
 """Find a shift that is too small for any one case, but consistent over a setting's seeds."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
-from labnoise.gate.checks import Check
+from labnoise.gate.checks import Check, Comparison
 from labnoise.gate.store import Entry
 
 # Harmless drift moves single cases, but hardly their mean: see docs/gate.md.
@@ -28,7 +29,11 @@ def find_shifts(checks: Iterable[Check], stored: Mapping[str, Entry]) -> list[Sh
     """The shifts among one suite's checks."""
     groups = defaultdict(list)
     for check in checks:
-        if check.entry.case and check.name in stored:
+        if (
+            check.entry.case
+            and check.name in stored
+            and check.comparison is not Comparison.OTHER_PAIRS
+        ):
             for measure in check.entry.values:
                 if measure in stored[check.name].values and check.row_sizes[measure] > 0:
                     groups[check.setting, measure].append(check)
@@ -38,9 +43,23 @@ def find_shifts(checks: Iterable[Check], stored: Mapping[str, Entry]) -> list[Sh
         moves = list(by_fit.values())
         rows = fmean(check.tolerances[measure] / check.row_sizes[measure] for check in group)
         drift = max(LEAST_DRIFT_IN_ROWS, round(DRIFT_AS_SHARE_OF_TOLERANCE * rows, 4))
-        if is_consistent(moves, drift):
+        if any(check.allowances for check in group):
+            drift = max(drift, _resampling_allowance(group, measure, len(moves)))
+            if abs(fmean(moves)) > drift and len(moves) > 1:
+                shifts.append(Shift(group, measure, moves, drift))
+        elif is_consistent(moves, drift):
             shifts.append(Shift(group, measure, moves, drift))
     return shifts
+
+
+def _resampling_allowance(checks: Sequence[Check], measure: str, n_fits: int) -> float:
+    """In rows. Other test rows move every seed alike, so a sign test would say nothing."""
+    return fmean(
+        (fixed + math.sqrt(shared + own / n_fits)) / check.row_sizes[measure]
+        for check in checks
+        if check.allowances
+        for fixed, shared, own in [check.allowances[measure]]
+    )
 
 
 def rows_moved(check: Check, stored: Entry, measure: str) -> float:

@@ -1,10 +1,12 @@
 """The baseline file: sorted JSON lines, one for each case or named value.
 
-    {"format":1}
+    {"format":2}
     {"id":"knn1-random-20pct-seed00","values":{"accuracy":0.78},"case":[…],"noise":…,"setup":"9f"}
-    {"setup":"9f","fingerprints":{"data":…,"libraries":…,"model":…},"settings":{…}}
+    {"profile":"3c","train":{…},"test":{…},"columns":[…],"steps":[…]}
+    {"setup":"9f","fingerprints":{"data":…,"libraries":…,"model":…},"settings":{…},"profile":"3c"}
 
-Many cases share one set-up, so it has a line of its own, named by a hash of its content.
+Many cases share one set-up and one profile, so each has a line of its own, named by a hash of its
+content. Format 1 is the same without profiles.
 """
 
 import hashlib
@@ -17,11 +19,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from labnoise.errors import InputError
+from labnoise.lab.profile import Profile, profile_from
 
 if TYPE_CHECKING:
     import pandas as pd
 
-FORMAT = 1
+FORMAT = 2
 CASE_FIELDS = ("experiment", "method", "model", "kind", "rate", "seed")
 FILE_NAME = re.compile(r'[^.\x00-\x1f/\\:*?"<>|][^\x00-\x1f/\\:*?"<>|]{0,99}')
 
@@ -38,6 +41,7 @@ class Entry:
     case: tuple[Any, ...] = ()
     fingerprints: Mapping[str, str] = field(default_factory=dict)
     settings: Mapping[str, str] = field(default_factory=dict)
+    profile: Profile | None = None
 
 
 def suite_path(folder: Path, suite: str) -> Path:
@@ -65,12 +69,21 @@ def read_entries(path: Path) -> dict[str, Entry]:
     """The entries by name; none if there is no file yet."""
     lines = _read_lines(path)
     setups = {str(line.get("setup")): line for line in lines.values() if "id" not in line}
+    profiles = {}
+    for number, line in lines.items():
+        if _is_profile(line):
+            try:
+                profiles[line["profile"]] = profile_from(
+                    {k: v for k, v in line.items() if k != "profile"}
+                )
+            except (AttributeError, KeyError, TypeError, ValueError):
+                raise _damaged(path, number, "is not a profile") from None
     entries: dict[str, Entry] = {}
     for number, line in lines.items():
-        if "id" not in line and "setup" in line:
+        if "id" not in line and ("setup" in line or _is_profile(line)):
             continue
         try:
-            name, entry = str(line["id"]), _entry(line, setups)
+            name, entry = str(line["id"]), _entry(line, setups, profiles)
         except (AttributeError, KeyError, TypeError, ValueError):
             raise _damaged(path, number, "is not a baseline") from None
         if entries.setdefault(name, entry) != entry:
@@ -91,10 +104,15 @@ def write_entries(path: Path, entries: Mapping[str, Entry]) -> None:
         if entry.case:
             fingerprints = dict(sorted(entry.fingerprints.items()))
             noise = fingerprints.pop("noise", "")
-            setup = {"fingerprints": fingerprints, "settings": dict(sorted(entry.settings.items()))}
+            settings = dict(sorted(entry.settings.items()))
+            setup: dict[str, object] = {"fingerprints": fingerprints, "settings": settings}
+            if entry.profile:
+                setup["profile"] = entry.profile.id
             line |= {"case": entry.case, "noise": noise, "setup": short_hash(_json(setup))}
             lines.add(_json({"setup": line["setup"], **setup}))
         lines.add(_json(line))
+    profiles = {entry.profile for entry in entries.values() if entry.profile}
+    lines |= {_json({"profile": profile.id, **profile.plain}) for profile in profiles}
     path.parent.mkdir(parents=True, exist_ok=True)
     with replacing(path) as draft:
         draft.write_text("\n".join(sorted(lines)) + "\n", encoding="utf-8", newline="\n")
@@ -134,27 +152,36 @@ def _check_format(path: Path, header: Mapping[str, Any]) -> None:
     version = header.get("format")
     if isinstance(version, int) and version > FORMAT:
         raise InputError(
-            f"{path} has format {version}, and this labnoise reads format {FORMAT}. "
+            f"{path} has format {version}, and this labnoise reads formats up to {FORMAT}. "
             "Upgrade labnoise."
         )
-    if header != {"format": FORMAT}:
+    if list(header) != ["format"] or version not in range(1, FORMAT + 1):
         raise InputError(
             f"{path} is not a baseline file: it does not start with a format line. Move it, or "
             "set `labnoise_baselines` to another folder."
         )
 
 
-def _entry(line: Mapping[str, Any], setups: Mapping[str, Mapping[str, Any]]) -> Entry:
+def _is_profile(line: Mapping[str, Any]) -> bool:
+    return "profile" in line and "setup" not in line
+
+
+def _entry(
+    line: Mapping[str, Any],
+    setups: Mapping[str, Mapping[str, Any]],
+    profiles: Mapping[str, Profile],
+) -> Entry:
     if not all(math.isfinite(value) for value in line["values"].values()):
         raise ValueError("not finite")
     if "case" not in line:
         return Entry(line["values"])
     if len(line["case"]) != len(CASE_FIELDS):
         raise ValueError("not a case")
-    # A set-up only explains failures, so one that a merge has dropped does no harm.
+    # A case whose set-up a merge has dropped is compared as one of format 1, and the run says so.
     setup = setups.get(line["setup"], {})
     fingerprints = {**setup.get("fingerprints", {}), "noise": line["noise"]}
-    return Entry(line["values"], tuple(line["case"]), fingerprints, setup.get("settings", {}))
+    settings, profile = setup.get("settings", {}), profiles.get(setup.get("profile", ""))
+    return Entry(line["values"], tuple(line["case"]), fingerprints, settings, profile)
 
 
 def _damaged(path: Path, number: int, problem: str) -> InputError:

@@ -6,31 +6,62 @@ from statistics import fmean
 
 from labnoise.errors import listed
 from labnoise.gate import messages
-from labnoise.gate.checks import Check
-from labnoise.gate.compare import differences
+from labnoise.gate.causes import explanation
+from labnoise.gate.checks import Check, Comparison
+from labnoise.gate.compare import differences, is_outdated
 from labnoise.gate.review import Review, Update
 from labnoise.gate.shift import rows_moved
 from labnoise.gate.store import Entry
-from labnoise.report.wording import counted
+from labnoise.report.wording import counted, joined, points
 
 MOST_NAMES = 4
+SUSPECT_RISE = 0.05
 
 
 def failures(file: str, found: Review) -> Iterator[str]:
+    """A heading, what changed, and then what that did to the scores."""
     checked = len(found.missing) + len(found.moved) + len(found.matching)
-    if found.moved:
-        yield f"{file}: {len(found.moved):,} of {checked:,} out of tolerance"
-        yield from _moves(found.moved, found)
+    headings = [f"{len(found.moved):,} of {checked:,} out of tolerance"] if found.moved else []
     if found.shifts:
-        yield f"{file}: {counted(len(found.shifts), 'consistent shift')}"
-        yield from shifts(found)
+        headings.append(counted(len(found.shifts), "consistent shift"))
+    if found.faulty:
+        headings.append("a change that fails whatever the scores do")
+    if headings:
+        yield f"{file}: {joined(headings)}"
+        shifted = [check for shift in found.shifts for check in shift.checks]
+        failed = [*found.faulty, *found.moved, *shifted]
+        yield from explanations(failed, found.stored)
+        yield from _moves(found.moved, found)
+        yield from (f"  {messages.shifted(shift)}" for shift in found.shifts)
+        yield from (f"  {said}" for said in comparisons([*found.moved, *found.matching]))
+        yield f"  {messages.ACCEPT}"
+    elif loose := [check for check in found.matching if check.comparison is not Comparison.TIGHT]:
+        yield f"{file}: passed. {' '.join(comparisons(loose))} {_widest(loose)}".strip()
     if found.missing:
         yield (f"{file}: no baseline for {_names(found.missing)}. Record with --labnoise-update.")
+    if any(is_outdated(c, found.stored[c.name]) for c in (*found.moved, *found.matching)):
+        yield (
+            f"{file}: compared on the measures that it holds. It has no profile of the columns and "
+            "steps yet: add one with --labnoise-update."
+        )
 
 
-def shifts(found: Review) -> Iterator[str]:
-    yield from (f"  {messages.shifted(shift)}" for shift in found.shifts)
-    yield from _causes([check for shift in found.shifts for check in shift.checks], found.stored)
+def comparisons(checks: Iterable[Check]) -> list[str]:
+    made = {check.comparison for check in checks if check.entry.profile}
+    if len(made) > 1:
+        made.discard(Comparison.TIGHT)
+    return [said for comparison, said in messages.COMPARISONS.items() if comparison in made]
+
+
+def errors(file: str, checks: Sequence[Check], stored: Mapping[str, Entry]) -> Iterator[str]:
+    """The cases that raised, by model and error."""
+    by_error = defaultdict(list)
+    for check in checks:
+        by_error[check.entry.case[2], check.error].append(check)
+    for (model, error), group in by_error.items():
+        yield f"{file}: {model!r} raised in {counted(len(group), 'case')}"
+        yield from explanations([check for check in group if check.name in stored], stored)
+        yield f"  {error}"
 
 
 def update(file: str, found: Review, done: Update) -> Iterator[str]:
@@ -42,9 +73,51 @@ def update(file: str, found: Review, done: Update) -> Iterator[str]:
         yield f"{file}: {', '.join(parts)}"
     if done.added:
         yield f"  added {_names(done.added)}"
-    yield from _moves(done.changed, found)
+    moved = [check for check in done.changed if _has_moved(check, found.stored[check.name])]
+    yield from explanations([*found.faulty, *found.moved] or _tight(moved), found.stored)
+    yield from _moves(moved, found)
+    yield from _suspect_rise(found)
     if done.pruned:
         yield f"  pruned {listed(done.pruned, MOST_NAMES)}"
+
+
+def _has_moved(check: Check, stored: Entry) -> bool:
+    same = all(check.entry.values.get(name) == value for name, value in stored.values.items())
+    return not same or bool(differences(check, stored))
+
+
+def _tight(checks: Sequence[Check]) -> list[Check]:
+    return [check for check in checks if check.comparison is Comparison.TIGHT]
+
+
+def _suspect_rise(found: Review) -> Iterator[str]:
+    """A leak looks like a breakthrough."""
+    rises = [
+        (move.obtained - move.expected, move.measure)
+        for check in found.moved
+        if check.entry.case[:1] == ("damage",)
+        for move in differences(check, found.stored[check.name])
+        if move.expected is not None and move.obtained is not None and 0 <= move.obtained <= 1
+    ]
+    rise, measure = max(rises, default=(0, ""))
+    if rise >= SUSPECT_RISE:
+        yield (
+            f"  Warning: {measure} rose by up to {points(rise)} points. That may be a leak: before "
+            "you commit this, check that no column or step gives the label away."
+        )
+
+
+def _widest(checks: Sequence[Check]) -> str:
+    """How much the least noisy setting could have moved unnoticed."""
+    compared = [check for check in checks if check.allowances and check.entry.case[0] == "damage"]
+    if not compared:
+        return ""
+    least = min(compared, key=lambda check: (check.entry.case[4], check.name))
+    allowed = [f"{name} ±{least.tolerances[name]:.2g}" for name in least.allowances]
+    return (
+        f"That allows {joined(allowed)} in {least.setting}; --labnoise-update records these rows, "
+        "to compare tightly again."
+    )
 
 
 def stale(file: str, names: Sequence[str]) -> Iterator[str]:
@@ -72,7 +145,7 @@ def _names(checks: Sequence[Check]) -> str:
 
 
 def _moves(checks: Sequence[Check], found: Review) -> Iterator[str]:
-    """A line for each named value and each setting, then the causes."""
+    """A line for each named value and each setting."""
     seeds_run: dict[str, int] = defaultdict(int)
     for check in (*found.moved, *found.matching):
         seeds_run[check.setting] += 1
@@ -84,8 +157,9 @@ def _moves(checks: Sequence[Check], found: Review) -> Iterator[str]:
             yield f"  {check.name}: {_means([check], found.stored)}"
     for setting, group in by_setting.items():
         seeds = f"{len(group)} of {counted(seeds_run[setting], 'seed')}"
+        if len(group) > 1 and len({check.fit for check in group}) == 1:
+            seeds = f"one fit, shared by {len(group)} seeds"
         yield f"  {setting}: {seeds}, {_means(group, found.stored)}"
-    yield from _causes(checks, found.stored)
 
 
 def _means(group: Sequence[Check], stored: Mapping[str, Entry]) -> str:
@@ -110,13 +184,16 @@ def _mean(values: Sequence[float | None]) -> str:
     return messages.number(known[0] if len(known) == 1 else fmean(known))
 
 
-def _causes(checks: Iterable[Check], stored: Mapping[str, Entry]) -> Iterator[str]:
-    by_model = defaultdict(list)
+def explanations(checks: Iterable[Check], stored: Mapping[str, Entry]) -> Iterator[str]:
+    """Each cause once, and by model where the models differ."""
+    by_model: dict[str, dict[str, None]] = defaultdict(dict)
     for check in checks:
         if check.entry.case:
-            by_model[check.entry.case[2]].append((stored[check.name], check.entry))
-    by_cause = defaultdict(list)
-    for model, pairs in by_model.items():
-        by_cause[messages.what_changed(pairs)].append(model)
-    for cause, models in by_cause.items():
-        yield f"  {cause}" if len(by_cause) == 1 else f"  {', '.join(models)}: {cause}"
+            causes = explanation(stored[check.name], check.entry)
+            by_model[check.entry.case[2]] |= dict.fromkeys(causes)
+    by_causes = defaultdict(list)
+    for model, said in by_model.items():
+        by_causes[tuple(said)].append(model)
+    for shared, models in by_causes.items():
+        who = "" if len(by_causes) == 1 else f"{', '.join(models)}: "
+        yield from (f"  {who}{cause}" for cause in shared)

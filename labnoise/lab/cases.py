@@ -1,9 +1,10 @@
 """A case is one measurement in the lab, and a `CaseResult` is what it measured."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
-from labnoise.stats.arrays import Ints
+from labnoise.lab.profile import Profile
+from labnoise.stats.arrays import Floats, Ints
 
 
 @dataclass(frozen=True, order=True)
@@ -31,10 +32,19 @@ class Case:
 
 @dataclass(frozen=True)
 class Measure:
-    """A measured value, and how far one row of the data can move it."""
+    """A measured value.
+
+    Attributes:
+        row: How far one row of the data can move it.
+        n_rows: How many such rows there are, if not `1 / row`.
+        deviations: Given a number of blocks, each one's part in the value's sampling error, whose
+            squares add up to its variance. It costs that many scorings, so it is left to be asked.
+    """
 
     value: float
     row: float
+    n_rows: float | None = None
+    deviations: Callable[[int], Floats] | None = field(default=None, repr=False, compare=False)
 
 
 @dataclass(frozen=True)
@@ -43,7 +53,7 @@ class CaseResult:
 
     Attributes:
         suite: The lab's name, which names its baseline file.
-        measures: By name: the metric (such as `accuracy`), or a finder's counts.
+        measures: By name: the metric (such as `accuracy`) and then `roc_auc`, or a finder's counts.
         fingerprints: `data`, `noise` and `model` are short hashes; `libraries` lists versions.
         settings: The model's parameters as text, to name the one that changed.
         fit: Equal for cases that are the very same fit, such as every seed at rate 0.
@@ -51,6 +61,7 @@ class CaseResult:
         warnings: Such as a solver that did not converge.
         leaks: Signs, from the structure of the data or model, that test rows reached the fit.
         predictions: The class code predicted for each test row.
+        profile: Describes the model's input and the output of its steps. Only the gate asks.
     """
 
     suite: str
@@ -63,3 +74,15 @@ class CaseResult:
     warnings: tuple[str, ...] = ()
     leaks: tuple[str, ...] = ()
     predictions: Ints | None = field(default=None, repr=False, compare=False)
+    profile: Callable[[], Profile] | None = field(default=None, repr=False, compare=False)
+
+
+@dataclass(frozen=True)
+class CaseFailure:
+    """Attached, as `labnoise_failure`, to the error that a case raised, for the gate to explain."""
+
+    suite: str
+    case: Case
+    settings: Mapping[str, str]
+    fingerprints: Mapping[str, str]
+    profile: Callable[[], Profile]

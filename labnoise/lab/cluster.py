@@ -4,11 +4,13 @@ import threading
 import uuid
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
+
+from sklearn import get_config
 
 from labnoise.errors import InputError
 from labnoise.lab.outcomes import Outcome
-from labnoise.lab.runner import Task, run_task
+from labnoise.lab.runner import Task, run_task_with
 
 try:
     from distributed import Client, KilledWorker, WorkerPlugin, as_completed, get_worker
@@ -42,9 +44,10 @@ def on_cluster(lab: "Lab", tasks: list[Task], address: str) -> Iterator[list[Out
     name = f"labnoise-{uuid.uuid4()}"
     with client:
         try:
-            client.wait_for_workers(1, timeout=WORKER_SECONDS)
             client.register_plugin(HoldsLab(lab), name=name)
-            futures = [client.submit(_run, name, task, pure=False) for task in tasks]
+            futures = [client.submit(_run, name, task, get_config(), pure=False) for task in tasks]
+            # Only now, since an adaptive cluster starts no worker until it has tasks.
+            client.wait_for_workers(1, timeout=WORKER_SECONDS)
             task_of = dict(zip(futures, tasks, strict=True))
             for future in as_completed(futures, loop=client.loop):
                 try:
@@ -62,6 +65,6 @@ def on_cluster(lab: "Lab", tasks: list[Task], address: str) -> Iterator[list[Out
                 client.unregister_worker_plugin(name)
 
 
-def _run(plugin: str, task: Task) -> list[Outcome]:
+def _run(plugin: str, task: Task, config: dict[str, Any]) -> list[Outcome]:
     with _one_at_a_time:
-        return run_task(get_worker().plugins[plugin].lab, task)
+        return run_task_with(config, get_worker().plugins[plugin].lab, task)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from labnoise.lab.fingerprints import rows_as_array
+from labnoise.data.cells import rows_as_array
 from labnoise.stats.arrays import Ints
 from labnoise.stats.seeding import rng_for
 
@@ -53,3 +53,7 @@ def _as_frame(features: Any) -> pd.DataFrame:
         return pd.DataFrame(features.toarray())
     # A generic projection tells different rows apart, in time linear in the entries.
     return pd.DataFrame(features @ rng_for("copies").random(features.shape[1]))
+
+
+def near_copies_of(dataset: Any) -> Ints:
+    return np.arange(dataset.n_rows)

@@ -1,21 +1,23 @@
 """What each kind of case measures. `measure` is the one function that runs a case."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
-from labnoise.cleaning.rules import flag_disagreements, flag_least_likely, unset_seeds
+from labnoise.cleaning.rules import flag_disagreements, flag_least_likely
 from labnoise.data.coded import GAP, Coded, code_ids
 from labnoise.data.dataset import Dataset
 from labnoise.lab.cases import Case, Measure
 from labnoise.lab.fitting import Fit
-from labnoise.lab.metrics import one_row, score
+from labnoise.lab.scorers import Metric
+from labnoise.lab.scoring import Scoring
 from labnoise.lab.setup import Setup
+from labnoise.models.predictions import Prediction
 from labnoise.noise.by_row import corrupt_by_row, repeat_mistakes
+from labnoise.noise.injection import Stream
 from labnoise.stats.arrays import Bools, Ints
-from labnoise.stats.seeding import rng_for, seed_for
+from labnoise.stats.seeding import seed_for
 from labnoise.threads import one_thread
 
 FINDERS = ("disagree", "top-k", "find")
@@ -30,9 +32,14 @@ class Bench:
     """Keeps the latest fits in memory, for the neighbouring cases that share them."""
 
     setup: Setup
-    metric: str
+    metric: Metric
     checker_error: float
-    fits: dict[tuple[Any, ...], Fit] = field(default_factory=dict)
+    fits: dict[tuple[Any, ...], Any] = field(default_factory=dict)
+
+    def scoring(self, model: str, key: Ints) -> Scoring:
+        learner = self.setup.learners[model]
+        units = self.setup.split.test_units
+        return Scoring(self.metric, key, units, learner.features.test, learner.classes)
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,9 +58,21 @@ def measure(bench: Bench, case: Case) -> Measured:
         return experiments[case.experiment](bench, case)
 
 
+def ignores_labels(bench: Bench, case: Case) -> bool:
+    """Whether the model gives this case's answers, not all alike, whatever labels it is taught."""
+    truth = bench.setup.split.truth
+    noisy = _predict(bench, case, _noisy_labels(bench, case)).prediction
+    classes, position = np.unique(truth, return_inverse=True)
+    # A robust model may shrug off some noise, so that is only a reason to try all labels wrong.
+    return noisy.codes.min() < noisy.codes.max() and all(
+        _same_answers(noisy, _predict(bench, case, labels).prediction)
+        for labels in (truth, np.roll(classes, 1)[position])
+    )
+
+
 def _damage(bench: Bench, case: Case) -> Measured:
     noisy = _noisy_labels(bench, case)
-    return _scored(bench, noisy, _predict(bench, case, noisy), bench.setup.split.key)
+    return _scored(bench, case, noisy, _predict(bench, case, noisy), bench.setup.split.key)
 
 
 def _finder(bench: Bench, case: Case) -> Measured:
@@ -85,7 +104,7 @@ def _repair(bench: Bench, case: Case) -> Measured:
     else:
         flagged, warnings = _flag(bench, case, noisy, "top-k")
         repaired = np.where(flagged, GAP if case.method == "remove" else answers, noisy)
-    scored = _scored(bench, noisy, _predict(bench, case, repaired), split.key)
+    scored = _scored(bench, case, noisy, _predict(bench, case, repaired), split.key)
     return replace(scored, warnings=tuple(dict.fromkeys(warnings + scored.warnings)))
 
 
@@ -95,14 +114,13 @@ def _answer_key(bench: Bench, case: Case) -> Measured:
     labels = _noisy_labels(bench, case) if case.method == "shared" else split.truth
     if case.method == "shared" and case.kind == "similar" and points is not None:
         count = int((labels != split.truth).sum())
-        _, patches = corrupt_by_row(split.truth, points.train, count, _rng(case, "noise"))
+        order = _stream(case, split.train_keys, "noise").order(len(labels))
+        _, patches = corrupt_by_row(split.truth, points.train, count, order)
         key = repeat_mistakes(patches, split.key, points.test)
     else:
-        noise = bench.setup.noises[case.kind]
-        key = noise.corrupt(
-            split.key, case.rate, _rng(case, "key"), points.test if points else None
-        )
-    return _scored(bench, np.r_[labels, key], _predict(bench, case, labels), key)
+        noise, stream = bench.setup.noises[case.kind], _stream(case, split.test_keys, "key")
+        key = noise.corrupt(split.key, case.rate, stream, points.test if points else None)
+    return _scored(bench, case, np.r_[labels, key], _predict(bench, case, labels), key)
 
 
 def _noisy_labels(bench: Bench, case: Case) -> Ints:
@@ -110,14 +128,14 @@ def _noisy_labels(bench: Bench, case: Case) -> Ints:
     return _corrupt(bench, case, "noise")
 
 
-def _corrupt(bench: Bench, case: Case, *stream: object) -> Ints:
-    setup, rng = bench.setup, _rng(case, *stream)
+def _corrupt(bench: Bench, case: Case, *use: object) -> Ints:
+    setup, stream = bench.setup, _stream(case, bench.setup.split.train_keys, *use)
     points = setup.points.train if setup.points else None
-    return setup.noises[case.kind].corrupt(setup.split.truth, case.rate, rng, points)
+    return setup.noises[case.kind].corrupt(setup.split.truth, case.rate, stream, points)
 
 
-def _rng(case: Case, *stream: object) -> np.random.Generator:
-    return rng_for(*stream, case.kind, case.rate, case.seed)
+def _stream(case: Case, keys: Ints | None, *use: object) -> Stream:
+    return Stream((*use, case.kind, case.rate, case.seed), keys)
 
 
 def _flag(bench: Bench, case: Case, noisy: Ints, rule: str) -> tuple[Bools, tuple[str, ...]]:
@@ -126,14 +144,13 @@ def _flag(bench: Bench, case: Case, noisy: Ints, rule: str) -> tuple[Bools, tupl
 
         return find(_training_set(bench, noisy)).flagged, ()
     learner, split = bench.setup.learners[case.model], bench.setup.split
-    fit = _shared(
-        bench,
-        ("out of fold", case.model, case.seed, noisy.tobytes()),
-        lambda: learner.out_of_fold(noisy, split.train_units, case.seed),
+    identity = ("out of fold", case.model, case.seed, noisy.tobytes())
+    probabilities, warnings = _recalled(bench, identity) or _keep(
+        bench, identity, learner.out_of_fold(noisy, split.train_units, case.seed)
     )
     if rule == "disagree":
-        return flag_disagreements(fit.output, noisy), fit.warnings
-    return flag_least_likely(fit.output, noisy, int((noisy != split.truth).sum())), fit.warnings
+        return flag_disagreements(probabilities, noisy), warnings
+    return flag_least_likely(probabilities, noisy, int((noisy != split.truth).sum())), warnings
 
 
 def _training_set(bench: Bench, noisy: Ints) -> Dataset:
@@ -145,24 +162,39 @@ def _training_set(bench: Bench, noisy: Ints) -> Dataset:
 
 def _random_pick(case: Case, like: Bools) -> Bools:
     """As many rows as `like` has, at random. One row more or fewer leaves the others in place."""
-    return _rng(case, "pick").permutation(len(like)) < like.sum()
+    return _stream(case, None, "pick").order(len(like)) < like.sum()
 
 
 def _predict(bench: Bench, case: Case, labels: Ints) -> Fit:
+    """A fit that turned out not to use its seed serves every seed."""
     learner = bench.setup.learners[case.model]
-    seed = seed_for("model", case.seed) if unset_seeds(learner.model) else 0
-    identity = ("predict", case.model, seed, labels.tobytes())
-    return _shared(bench, identity, lambda: learner.predict(labels, seed))
+    any_seed = ("predict", case.model, labels.tobytes())
+    fit: Fit | None = _recalled(bench, any_seed) or _recalled(bench, (*any_seed, case.seed))
+    if fit is None:
+        seed = seed_for("model", case.seed)
+        fit = learner.predict(labels, seed, keep_model=bench.metric.needs_model)
+        _keep(bench, (*any_seed, case.seed) if fit.follows_seed else any_seed, fit)
+    return fit
 
 
-def _shared(bench: Bench, identity: tuple[Any, ...], fit: Callable[[], Fit]) -> Fit:
-    result = bench.fits[identity] = bench.fits.pop(identity) if identity in bench.fits else fit()
+def _recalled(bench: Bench, identity: tuple[Any, ...]) -> Any:
+    if identity in bench.fits:
+        bench.fits[identity] = bench.fits.pop(identity)
+    return bench.fits.get(identity)
+
+
+def _keep(bench: Bench, identity: tuple[Any, ...], fit: Any) -> Any:
+    bench.fits[identity] = fit
     if len(bench.fits) > FITS_KEPT:
         del bench.fits[next(iter(bench.fits))]  # the one unused for longest
-    return result
+    return fit
 
 
-def _scored(bench: Bench, noisy: Ints, fit: Fit, key: Ints) -> Measured:
-    value = score(bench.metric, key, fit.output, bench.setup.dataset.labels.n_names)
-    measures = {bench.metric: Measure(value, one_row(bench.metric, key))}
-    return Measured(measures, noisy, fit.output, fit.warnings)
+def _scored(bench: Bench, case: Case, noisy: Ints, fit: Fit, key: Ints) -> Measured:
+    measures = bench.scoring(case.model, key).measures(fit)
+    return Measured(measures, noisy, fit.prediction.codes, fit.warnings)
+
+
+def _same_answers(first: Prediction, second: Prediction) -> bool:
+    same_scores = first.scores is None or np.array_equal(first.scores, np.asarray(second.scores))
+    return same_scores and np.array_equal(first.codes, second.codes)

@@ -3,7 +3,8 @@
 import hashlib
 import inspect
 import re
-from collections.abc import Sized
+import sys
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -11,10 +12,17 @@ import numpy as np
 import pandas as pd
 import scipy
 import sklearn
-from numpy.typing import NDArray
 from scipy import sparse
+from sklearn.compose import ColumnTransformer
+
+from labnoise.data.cells import rows_as_array
+from labnoise.lab.profile import COLUMNS_SUFFIX
+from labnoise.models.interface import Form, Model
 
 LIBRARIES = f"numpy {np.__version__}, scipy {scipy.__version__}, scikit-learn {sklearn.__version__}"
+MODEL_LIBRARIES = ("xgboost", "lightgbm", "catboost", "skorch")
+LIBRARY_PACKAGES = ("builtins", "numpy", "scipy", "sklearn", "torch", *MODEL_LIBRARIES)
+CONSTANTS = (int, float, str, tuple, np.ndarray)
 
 
 def digest(*parts: Any) -> str:
@@ -26,6 +34,8 @@ def digest(*parts: Any) -> str:
 
 
 def _as_bytes(part: Any) -> bytes:
+    if isinstance(part, bytes):
+        return part
     if part is None or isinstance(part, str | int | float | dict):
         return repr(part).encode()
     if sparse.issparse(part):
@@ -40,29 +50,54 @@ def _as_bytes(part: Any) -> bytes:
     return "\x1f".join(map(str, values.ravel())).encode()
 
 
-def rows_as_array(rows: Any) -> NDArray[Any]:
-    """Texts, and rows of unequal length such as lists of tokens, become one object each."""
-    if isinstance(rows, list | tuple) and any(
-        isinstance(row, str) or (isinstance(row, Sized) and len(row) != len(rows[0]))
-        for row in rows
-    ):
-        return np.fromiter(rows, object, len(rows))
-    return np.asarray(rows)
+def libraries_of(model: Model) -> str:
+    """The versions that a model's results may depend on."""
+    own = [name for name in MODEL_LIBRARIES if name in model.libraries]
+    own += ["torch"] if "skorch" in own else []
+    return ", ".join([LIBRARIES, *(f"{name} {sys.modules[name].__version__}" for name in own)])
 
 
-def settings_of(model: Any) -> dict[str, str]:
+def settings_of(model: Model) -> dict[str, str]:
     """The model's steps, and each parameter that is not at its default, as text.
 
     Defaults are left out because library versions add and rename them.
     """
-    settings = {"model": _describe(model)}
-    parameters = model.get_params()
+    source = model.source
+    if model.form is Form.OBJECT:
+        plain = {
+            name: _describe(value)
+            for name, value in getattr(source, "__dict__", {}).items()
+            if isinstance(value, CONSTANTS)
+        }
+        return {"model": _describe_code(type(source)), **plain}
+    settings = {"model": _describe(source)}
+    parameters = source.get_params() if model.form is Form.ESTIMATOR else {}
     for name, value in parameters.items():
         path, _, own_name = name.rpartition("__")
-        declared = inspect.signature(type(parameters.get(path, model))).parameters.get(own_name)
-        if declared is None or _describe(declared.default) != _describe(value):
+        if _describe(_default_of(parameters.get(path, source), own_name)) != _describe(value):
             settings[name] = _describe(value)
     return settings
+
+
+def columns_read(model: Model) -> dict[str, str]:
+    """The columns that each branch of a `ColumnTransformer` is given, as further settings."""
+    parameters = model.source.get_params() if model.form is Form.ESTIMATOR else {}
+    return {
+        f"{path}__{name}{COLUMNS_SUFFIX}": _describe(
+            list(columns) if pd.api.types.is_list_like(columns) else columns
+        )
+        for path, part in parameters.items()
+        if isinstance(part, ColumnTransformer)
+        for name, _, columns in part.transformers
+    }
+
+
+def _default_of(owner: Any, name: str) -> Any:
+    # A subclass may pass its keywords on, as XGBoost's and skorch's do.
+    for base in type(owner).__mro__:
+        with suppress(KeyError, TypeError, ValueError):
+            return inspect.signature(base).parameters[name].default
+    return inspect.Parameter.empty
 
 
 def _describe(value: Any, depth: int = 0) -> str:
@@ -91,7 +126,7 @@ def _describe(value: Any, depth: int = 0) -> str:
 
 def _describe_code(code: Any) -> str:
     """A library's code goes by name; the user's also by its source and the constants it reads."""
-    if (code.__module__ or "").partition(".")[0] in ("builtins", "numpy", "scipy", "sklearn"):
+    if (code.__module__ or "").partition(".")[0] in LIBRARY_PACKAGES:
         return code.__name__
     try:
         source = inspect.getsource(code)
@@ -103,6 +138,6 @@ def _describe_code(code: Any) -> str:
         constants = {
             name: _describe(value)
             for name, value in sorted({**used.globals, **used.nonlocals}.items())
-            if isinstance(value, int | float | str | tuple | np.ndarray)
+            if isinstance(value, CONSTANTS)
         }
     return f"{code.__name__} {digest(source.strip(), constants)}"

@@ -3,76 +3,118 @@
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
-from sklearn import config_context
+from sklearn import config_context, get_config
 from sklearn.exceptions import ConvergenceWarning
+from sklearn.pipeline import Pipeline
 from sklearn.utils import _safe_indexing
 
-from labnoise.cleaning.rules import out_of_fold, seeded_clone
 from labnoise.data.coded import GAP
 from labnoise.lab.split import Features
+from labnoise.models.folds import out_of_fold
+from labnoise.models.interface import Form, Model
+from labnoise.models.predictions import Fitted, Prediction, copied
+from labnoise.models.seeding import run_seeded
+from labnoise.models.steps import Step, fit_without_labels, preprocessing
 from labnoise.stats.arrays import Floats, Ints
-from labnoise.threads import one_thread
 
 
 @dataclass(frozen=True, eq=False)
 class Fit:
-    """`output` is a class code for each test row, or out-of-fold probabilities."""
+    """A model's answers on the test rows.
 
-    output: NDArray[Any]
+    Attributes:
+        follows_seed: False if any seed would have given this very fit.
+        fitted: The model itself, which is kept only for a scorer that may ask for it.
+    """
+
+    prediction: Prediction
     warnings: tuple[str, ...]
+    follows_seed: bool
+    fitted: Fitted | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Shared:
+    """The first steps of a pipeline, fitted once because they use neither labels nor seed."""
+
+    steps: tuple[Step, ...] = ()
+    warnings: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
 class Learner:
-    """A model, the features that it takes, and the value that it sees for each class code."""
+    """A model, and what it is given.
+
+    Attributes:
+        features: What the model gets.
+        inputs: The same, before any encoding by the lab.
+        classes: The user's label for each class code.
+    """
 
     name: str
-    model: Any
+    model: Model
     features: Features
+    inputs: Features
     classes: NDArray[Any]
     built_in: bool
+    encoded: bool
+    _shared: dict[str, Shared] = field(default_factory=dict)
 
-    def predict(self, labels: Ints, seed: int) -> Fit:
+    def predict(self, labels: Ints, seed: int, *, keep_model: bool = False) -> Fit:
         """Fit on the training rows that have a label, and predict the test rows."""
         rows = np.flatnonzero(labels != GAP)
-        with self._fitting(seed) as said:
-            # Indexing copies, so a step that works in place cannot spoil the next case.
-            train = _safe_indexing(self.features.train, rows)
-            test = _safe_indexing(self.features.test, np.arange(_length(self.features.test)))
-            fitted = seeded_clone(self.model, seed).fit(train, self.classes[labels[rows]])
-            predicted = np.ravel(fitted.predict(test))
-        codes = pd.Index(self.classes, dtype=object).get_indexer(predicted.astype(object))
-        if len(codes) != _length(test) or (codes == GAP).any():
-            raise ValueError(f"{self.name} must predict one of the classes for each test row")
-        return Fit(codes, tuple(said))
+        shared = self.shared() if len(rows) == len(labels) else Shared()
+        model, features = self._after(shared)
 
-    def out_of_fold(self, labels: Ints, units: Ints, seed: int) -> Fit:
-        with self._fitting(seed) as said:
-            chances: Floats = out_of_fold(
-                self.model,
-                self.features.train,
-                labels,
-                len(self.classes),
-                seed,
-                units,
-                self.classes,
+        def fit_and_predict() -> tuple[Fitted, Prediction]:
+            train = features.train if shared.steps else _safe_indexing(features.train, rows)
+            fitted = model.fit(copied(train), labels[rows], self.classes, seed)
+            ask = fitted.likeliest if self.built_in else fitted.predict
+            return fitted, ask(features.test)
+
+        # Stored baselines hold an estimator that has no `random_state` to one NumPy seed.
+        fixed = self.model.form is Form.ESTIMATOR and not self.model.takes_seed
+        with self.collecting_warnings() as said:
+            (fitted, prediction), draws = run_seeded(
+                fit_and_predict, seed, numpy_seed=0 if fixed else None
             )
-        return Fit(chances, tuple(said))
+        return Fit(
+            prediction,
+            warnings=tuple(dict.fromkeys([*shared.warnings, *said])),
+            follows_seed=self.model.takes_seed or draws.other or (draws.numpy and not fixed),
+            fitted=_whole(shared, fitted) if keep_model else None,
+        )
+
+    def out_of_fold(self, labels: Ints, units: Ints, seed: int) -> tuple[Floats, tuple[str, ...]]:
+        """Probabilities for the training rows, and the warnings that the model gave."""
+        with self.collecting_warnings() as said:
+            found = out_of_fold(self.model, self.features.train, labels, self.classes, seed, units)
+        return found, tuple(said)
+
+    def shared(self) -> Shared:
+        # A subclass may treat its steps in its own way, as one that resamples rows does.
+        if type(self.model.source) is not Pipeline:
+            return Shared()
+        if (config := repr(get_config())) not in self._shared:
+            with self.collecting_warnings() as said:
+                steps = tuple(self._fit_shared_steps())
+            self._shared[config] = Shared(steps, tuple(said) if steps else ())
+        return self._shared[config]
+
+    def forget(self) -> None:
+        self._shared.clear()
 
     @contextmanager
-    def _fitting(self, seed: int) -> Iterator[list[str]]:
-        """Pin threads, and collect the model's warnings as plain sentences."""
+    def collecting_warnings(self) -> Iterator[list[str]]:
+        """The list holds the model's warnings, as plain sentences, once the block has ended."""
         said: list[str] = []
         with (
-            one_thread(),
-            _global_randomness(seed),
-            config_context(skip_parameter_validation=self.built_in),
+            config_context(skip_parameter_validation=self.built_in or None),
             warnings.catch_warnings(record=True) as caught,
         ):
             warnings.resetwarnings()  # a forest copies every filter for every tree
@@ -84,6 +126,22 @@ class Learner:
             if not issubclass(warning.category, DeprecationWarning | ResourceWarning)
         )
 
+    def _fit_shared_steps(self) -> Iterator[Step]:
+        train, test = self.features.train, self.features.test
+        for name, unfitted in preprocessing(self.model.source):
+            if (step := fit_without_labels(name, unfitted, train, test)) is None:
+                return
+            yield step
+            train, test = step.train, step.test
+
+    def _after(self, shared: Shared) -> tuple[Model, Features]:
+        """The rest of the pipeline, and its input."""
+        if not shared.steps:
+            return self.model, self.features
+        last, pipeline = shared.steps[-1], self.model.source
+        rest = pipeline[list(pipeline.named_steps).index(last.name) + 1 :]
+        return Model(rest, Form.ESTIMATOR), Features(last.train, last.test)
+
     def _in_words(self, warning: warnings.WarningMessage) -> str:
         if issubclass(warning.category, ConvergenceWarning):
             return (
@@ -93,30 +151,12 @@ class Learner:
         return f"{self.name} warned: " + str(warning.message).strip().partition("\n")[0]
 
 
-@contextmanager
-def _global_randomness(seed: int) -> Iterator[None]:
-    """Some steps, such as `mutual_info_classif` or a shuffled `KFold`, have no seed to set."""
-    before = np.random.get_state()  # noqa: NPY002
-    np.random.seed(seed % 2**32)  # noqa: NPY002
-    try:
-        yield
-    finally:
-        np.random.set_state(before)  # noqa: NPY002
+def _whole(shared: Shared, rest: Fitted) -> Fitted:
+    if not shared.steps:
+        return rest
+    first = [(step.name, step.fitted) for step in shared.steps]
+    return replace(rest, predictor=Pipeline([*first, *rest.predictor.steps]))
 
 
 def error_line(error: BaseException) -> str:
     return f"{type(error).__name__}: " + str(error).strip().partition("\n")[0]
-
-
-def _length(features: Any) -> int:
-    return features.shape[0] if hasattr(features, "shape") else len(features)
-
-
-def class_values(names: pd.Index) -> NDArray[Any]:
-    """The user's own labels, which settings such as `class_weight` name.
-
-    scikit-learn refuses fractions and mixed types as classes, so those become text.
-    """
-    values = np.array(names.tolist())
-    fractions = values.dtype.kind == "f" and (values % 1 != 0).any()
-    return values.astype(str) if fractions or values.dtype.kind not in "biuf" else values

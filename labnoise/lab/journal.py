@@ -14,7 +14,7 @@ from labnoise.lab.outcomes import Outcome
 if TYPE_CHECKING:
     from labnoise.lab.lab import Lab
 
-MARK = {"labnoise": "journal", "version": 1}
+MARK = {"labnoise": "journal", "version": 2}
 
 
 def read_journal(path: Path, lab: "Lab") -> list[Outcome]:
@@ -64,9 +64,10 @@ def _opened(path: Path) -> tuple[dict[str, Any], list[str]]:
 
 def _header(lab: "Lab") -> dict[str, str]:
     setup = lab.setup
+    inputs = {each["data"] for each in setup.fingerprints.values()}
     return {
-        "data": digest(setup.data_fingerprint, setup.split.train_units),
-        "models": digest(dict(setup.settings)),
+        "data": digest(*sorted(inputs), setup.split.train_units),
+        "models": digest(dict(setup.settings), *(each.encoded for each in setup.learners.values())),
         "noise": digest(lab.checker_error, *(noise.pattern for noise in setup.noises.values())),
         "metric": lab.metric,
         "libraries": LIBRARIES,

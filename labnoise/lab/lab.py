@@ -3,19 +3,22 @@
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from labnoise.data.dataset import Dataset
 from labnoise.data.shares import parse_share
 from labnoise.errors import InputError
-from labnoise.lab.cases import Case, CaseResult
-from labnoise.lab.experiments import ANSWER_KEYS, FINDERS, REPAIRS, Bench, measure
-from labnoise.lab.fingerprints import LIBRARIES, digest
+from labnoise.lab.cases import Case, CaseFailure, CaseResult
+from labnoise.lab.experiments import ANSWER_KEYS, FINDERS, REPAIRS, Bench, ignores_labels, measure
+from labnoise.lab.fingerprints import digest
 from labnoise.lab.grid import DEFAULT_RATES, Grid, chosen, rates_of, seeds_of
-from labnoise.lab.metrics import metric_named
+from labnoise.lab.leaks import LEARNS_NOTHING
 from labnoise.lab.models import DEFAULT_MODELS, named_models
-from labnoise.lab.setup import Setup, set_up
+from labnoise.lab.profiling.profiles import Profiles
+from labnoise.lab.scorers import as_metric
+from labnoise.lab.setup import Encode, Setup, set_up
 from labnoise.noise import KINDS
 from labnoise.stats.arrays import Ints
 
@@ -29,15 +32,19 @@ class Lab:
     Args:
         dataset: Unless it has its own test set, a third of each class is held out.
         name: Names the baseline file.
-        models: Names mapped to scikit-learn classifiers, preprocessing included; or a list of
-            built-in names and `package.module:name` paths.
+        models: Names mapped to models, preprocessing included: scikit-learn classifiers, objects
+            with `fit` and `predict`, or functions `train(features, labels)` that return something
+            with `predict`. Or a list of built-in names and `package.module:name` paths.
+        encode: Give your own models the columns as scaled numbers, as the built-in ones get them.
+            `"bare"` does so only for estimators that have no preprocessing of their own.
         kinds: From `random`, `lookalike`, `matrix` and `similar`. By default `random`, with
             `matrix` if one is given, or else `lookalike` if there are more than two classes.
         rates: Shares of the training labels to change. By default 0 to 40%, as far as possible.
         seeds: How many, or which.
         pairs: Lookalike classes. By default, those that logistic regression confuses most.
         matrix: True classes × given classes, as counts or shares.
-        metric: `accuracy`, or for skewed classes `balanced_accuracy` or `macro_f1`.
+        metric: Any scikit-learn scorer, by name or as a callable, or `macro_f1`.
+        positive: The positive class, for a metric such as `f1` on labels that do not show it.
         finders: Flagging rules to try with the first model: `disagree`, `top-k`, `find`.
         repairs: Likewise: `remove`, `fix-flagged`, `fix-random`, `review`.
         answer_keys: `noisy` scores the first model, trained clean, on wrong test labels. `shared`
@@ -53,12 +60,14 @@ class Lab:
         *,
         name: str = "lab",
         models: Mapping[str, Any] | Iterable[str] = DEFAULT_MODELS,
+        encode: Encode = False,
         kinds: Iterable[str] | None = None,
         rates: Iterable[float | str] | None = None,
         seeds: int | Iterable[int] = 10,
         pairs: Iterable[Sequence[Any]] | None = None,
         matrix: Any = None,
-        metric: str = "accuracy",
+        metric: str | Callable[..., float] = "accuracy",
+        positive: Any = None,
         finders: Iterable[str] = (),
         repairs: Iterable[str] = (),
         answer_keys: Iterable[str] = (),
@@ -82,14 +91,19 @@ class Lab:
         )
         if not (grid.models and grid.kinds and grid.rates):
             raise InputError("The lab needs at least one model, one kind of noise and one rate.")
-        self.name, self.metric, self.allow_leaks = name, metric_named(metric), allow_leaks
+        scorer = as_metric(metric, dataset.labels, positive)
+        self.name, self.metric, self.allow_leaks = name, scorer.name, allow_leaks
         self.checker_error = parse_share(checker_error, "checker's error")
-        self.setup = set_up(dataset, named, grid.kinds, pairs, matrix, split)
+        self.setup = set_up(
+            dataset, named, grid.kinds, pairs=pairs, matrix=matrix, split_seed=split, encode=encode
+        )
         self.grid = _within_reach(grid, self.setup, trim=rates is None)
         if self.grid.repairs:
             _check_checker(self.checker_error, self.setup)
         self._ids = frozenset(map(str, self.grid.cases()))
-        self._bench = Bench(self.setup, self.metric, self.checker_error)
+        self._bench = Bench(self.setup, scorer, self.checker_error)
+        self._profiles = Profiles(self.setup)
+        self.guess = _guess(self._bench, grid.models[0])
 
     def cases(self) -> list[Case]:
         """Every case, in a fixed order. `str(case)` is an id that `pytest -k` can select."""
@@ -99,26 +113,38 @@ class Lab:
         """Fit and measure one case. The result depends on nothing but the lab and the case."""
         if case.model not in self.grid.models or case.kind not in self.grid.kinds:
             raise InputError(f"{case} is not a case of the lab {self.name!r}.")
-        measured = measure(self._bench, case)
-        leaks, settings = self.setup.leaks[case.model], self.setup.settings[case.model]
-        fingerprints = {
-            "data": self.setup.data_fingerprint,
-            "noise": digest(measured.noisy),
-            "model": digest(settings),
-            "libraries": LIBRARIES,
-        }
+        setup, model = self.setup, case.model
+        profile = partial(self._profiles.of, model)
+        try:
+            measured = measure(self._bench, case)
+            leaks = self._leaks(case)
+        except Exception as error:  # the model's own, which goes on as it is
+            vars(error)["labnoise_failure"] = CaseFailure(
+                self.name, case, setup.settings[model], setup.fingerprints[model], profile
+            )
+            raise
+        warnings = setup.warnings[model] + measured.warnings
         return CaseResult(
-            self.name,
-            case,
-            measured.measures,
-            fingerprints,
-            settings,
+            suite=self.name,
+            case=case,
+            measures=measured.measures,
+            fingerprints={**setup.fingerprints[model], "noise": digest(measured.noisy)},
+            settings=setup.settings[model],
             fit=digest(measured.noisy, measured.outcome),
             grid=self._ids,
-            warnings=measured.warnings + (leaks if self.allow_leaks else ()),
+            warnings=warnings + (leaks if self.allow_leaks else ()),
             leaks=() if self.allow_leaks else leaks,
             predictions=measured.outcome if case.experiment == "damage" else None,  # type: ignore[arg-type]
+            profile=profile,
         )
+
+    def _leaks(self, case: Case) -> tuple[str, ...]:
+        """Trying a model on other labels costs fits, so only its noisiest first case does that."""
+        grid, leaks = self.grid, self.setup.leaks[case.model]
+        tries = Case("damage", "", case.model, grid.kinds[0], grid.rates[-1], grid.seeds[0])
+        if case != tries or not case.rate or self.setup.learners[case.model].built_in or leaks:
+            return leaks
+        return (LEARNS_NOTHING,) if ignores_labels(self._bench, case) else ()
 
     def run(
         self,
@@ -142,8 +168,19 @@ class Lab:
         from labnoise.lab.runner import run_cases
 
         self._bench.fits.clear()
+        for learner in self.setup.learners.values():
+            learner.forget()
         path = None if journal is None else Path(journal)
         return gather(self, run_cases(self, jobs, scheduler, path, resume, progress))
+
+
+def _guess(bench: Bench, model: str) -> float:
+    """Also tries the metric, before any fit is spent on it."""
+    split = bench.setup.split
+    try:
+        return bench.scoring(model, split.key).of_a_guess(split.truth)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{bench.metric.name} cannot score these labels. {error}") from error
 
 
 def _kinds(

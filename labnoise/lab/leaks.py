@@ -5,9 +5,16 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.frozen import FrozenEstimator
+from sklearn.pipeline import Pipeline
 
 from labnoise.lab.split import Split
+from labnoise.models.interface import Model
 
+LEARNS_NOTHING = (
+    "The model learns nothing from the training labels. It was fitted beforehand, perhaps on the "
+    "test rows. Leave it unfitted, so that each case fits it."
+)
 SHARED_ROWS = 0.05
 MOST_STEPS = 256
 # Where scalers, decompositions and neighbours record how many rows they were fitted on.
@@ -30,7 +37,7 @@ def data_leaks(split: Split) -> list[str]:
     return leaks
 
 
-def model_leaks(model: Any, split: Split) -> list[str]:
+def model_leaks(model: Model, split: Split) -> list[str]:
     """Steps that stay fitted when the model is cloned, and were fitted on the test rows.
 
     A step fitted on any other number of rows may be pretrained on other data, which is fine.
@@ -42,12 +49,18 @@ def model_leaks(model: Any, split: Split) -> list[str]:
     leaks = (
         f"The model's {type(step).__name__} was fitted beforehand on {tainted[seen]}. "
         "Leave it unfitted, so that each case fits it."
-        for step in _steps(model, set())
+        for step in _steps(model.source, set())
         for count in ROW_COUNTS
         if np.asarray(rows := vars(step).get(count)).dtype.kind in "iuf"
         and (seen := int(np.max(rows, initial=0))) in tainted
     )
-    return list(dict.fromkeys(leaks))
+    return [*dict.fromkeys(leaks), *([LEARNS_NOTHING] if _is_frozen(model.source) else [])]
+
+
+def _is_frozen(model: Any) -> bool:
+    if isinstance(model, Pipeline):
+        return _is_frozen(model.steps[-1][1])
+    return isinstance(model, FrozenEstimator)
 
 
 def _steps(part: Any, visited: set[int]) -> Iterator[Any]:

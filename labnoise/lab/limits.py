@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import pairwise
 
 import numpy as np
@@ -46,16 +47,14 @@ def resample(key: Ints, units: Ints, n_classes: int) -> Resampled:
     return Resampled(key, weights, _per_class(key, np.arange(len(key)), weights, n_classes))
 
 
-def rates_at_loss(
-    metric: str, test: Resampled, rates: Sequence[float], predictions: Iterable[Iterable[Ints]]
-) -> dict[int, Estimate]:
-    """Interpolate between `rates`, which start at 0. `predictions` are by rate, then by seed.
+def rates_at_loss(rates: Sequence[float], draws: Iterable[Iterable[Floats]]) -> dict[int, Estimate]:
+    """Interpolate between `rates`, which start at 0. `draws` of scores are by rate, then by seed.
 
     The interval redraws both the test rows and the seeds, and takes in the whole of a wide step.
     """
     rng, means = rng_for("seeds"), []
-    for runs in predictions:
-        scores = np.array([_scores(metric, test, predicted) for predicted in runs])
+    for runs in draws:
+        scores = np.array(list(runs))
         means.append(scores.mean(axis=0) + _luck_of_seeds(scores[:, 0], rng))
     losses = means[0] - np.array(means)
     return {points: _estimate(_crossings(rates, losses, points / 100), rates) for points in POINTS}
@@ -69,7 +68,22 @@ def _luck_of_seeds(scores: Floats, rng: np.random.Generator) -> Floats:
     return luck
 
 
-def _scores(metric: str, test: Resampled, predicted: Ints) -> Floats:
+def jackknife_draws(value: float, deviations: Sequence[float]) -> Floats:
+    """Any score, on the test rows and then on redrawn ones, from `Measure.deviations`."""
+    return value + np.asarray(deviations) @ _block_weights(len(deviations))
+
+
+@cache
+def _block_weights(n_blocks: int) -> Floats:
+    """The same for every case, as they share the test rows. Few blocks make the tails heavy."""
+    rng, freedom = rng_for("blocks"), max(n_blocks - 1, 1)
+    weights = rng.normal(size=(n_blocks, DRAWS + 1))
+    weights[:, 0] = 0
+    return weights / np.sqrt(rng.chisquare(freedom, DRAWS + 1) / freedom)
+
+
+def count_draws(metric: str, test: Resampled, predicted: Ints) -> Floats:
+    """A score that comes from counts, on the test rows and then on redrawn ones."""
     wrong, n_classes = np.flatnonzero(predicted != test.key), len(test.class_rows)
     missed = _per_class(test.key[wrong], wrong, test.weights, n_classes)
     if metric != "macro_f1":

@@ -5,7 +5,8 @@ import warnings
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from labnoise.cleaning.rules import FOLDS, out_of_fold
+from labnoise.models.folds import FOLDS, out_of_fold
+from labnoise.models.interface import as_model
 from labnoise.stats.arrays import Floats, Ints
 from labnoise.stats.counts import sparse_counts
 from labnoise.stats.seeding import rng_for
@@ -25,9 +26,8 @@ def confused_pairs(
     """
     rows = rng_for("pairs").permutation(len(truth))[:MOST_ROWS]
     with warnings.catch_warnings(action="ignore"):  # a rough fit ranks the pairs well enough
-        chances = out_of_fold(
-            LogisticRegression(), points[rows], truth[rows], n_classes, 0, units[rows]
-        )
+        model, classes = as_model(LogisticRegression()), np.arange(n_classes)
+        chances = out_of_fold(model, points[rows], truth[rows], classes, 0, units[rows])
     # Mean probabilities, unlike counts of mistakes, do not tie.
     members = sparse_counts(truth[rows], np.arange(len(rows)), (n_classes, len(rows)))
     confusion = members @ chances / np.maximum(members.sum(axis=1), 1)[:, None]

@@ -1,20 +1,14 @@
-"""The lab's metrics, from counts per class, so that resampled test rows use the same code."""
+"""The built-in metrics. Three come from counts per class, so that resampling is quick."""
 
 import numpy as np
+from scipy.stats import rankdata
 
-from labnoise.errors import unknown_name
+from labnoise.models.predictions import Prediction
 from labnoise.stats.arrays import Floats, Ints
 
-METRICS = ("accuracy", "balanced_accuracy", "macro_f1")
-FEWEST_ROWS_COUNTED = 10
-
-
-def metric_named(given: str) -> str:
-    name = str(given).strip().lower().replace("-", "_").replace(" ", "_")
-    name = {"f1_macro": "macro_f1"}.get(name, name)  # scikit-learn's spelling
-    if name not in METRICS:
-        raise unknown_name("metric", given, METRICS)
-    return name
+COUNT_METRICS = ("accuracy", "balanced_accuracy", "macro_f1")
+ROC_AUC = "roc_auc"
+MIN_ROWS_COUNTED = 10
 
 
 def from_counts(metric: str, rows: Floats, missed: Floats, mistaken_for: Floats) -> Floats:
@@ -42,6 +36,24 @@ def score(metric: str, key: Ints, predictions: Ints, n_classes: int) -> float:
     return float(from_counts(metric, *counts))
 
 
+def roc_auc(key: Ints, prediction: Prediction) -> float:
+    """Each class against the rest, as a mean over the classes of the test rows.
+
+    A model without scores is ranked by its predictions. With one class there is nothing to rank.
+    """
+    classes, sizes = np.unique(key, return_counts=True)
+    if len(classes) < 2:
+        return np.nan
+    if prediction.scores is None:
+        scores = prediction.codes[:, None] == classes
+    else:
+        scores = prediction.scores[:, classes]
+    if len(classes) == 2 == (2 if prediction.scores is None else prediction.scores.shape[1]):
+        classes, sizes, scores = classes[1:], sizes[1:], scores[:, 1:]  # the two are equal
+    rank_sums = (rankdata(scores, axis=0) * (key[:, None] == classes)).sum(axis=0)
+    return float(np.mean((rank_sums - sizes * (sizes + 1) / 2) / (sizes * (len(key) - sizes))))
+
+
 def one_row(metric: str, key: Ints) -> float:
     """About the most that one test row can move the metric.
 
@@ -50,4 +62,4 @@ def one_row(metric: str, key: Ints) -> float:
     if metric == "accuracy":
         return 1 / len(key)
     sizes = np.unique(key, return_counts=True)[1]
-    return float(1 / min(len(key), len(sizes) * max(sizes.min(), FEWEST_ROWS_COUNTED)))
+    return float(1 / min(len(key), len(sizes) * max(sizes.min(), MIN_ROWS_COUNTED)))

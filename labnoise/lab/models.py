@@ -6,13 +6,13 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from sklearn.base import clone, is_regressor
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.neural_network import MLPClassifier
 
 from labnoise.errors import InputError, unknown_name
+from labnoise.models.interface import Model, as_model
 
 
 def _network(early_stopping: bool) -> Any:
@@ -37,7 +37,7 @@ def named_models(models: Mapping[str, Any] | Iterable[str] | str) -> dict[str, A
     """Each model under the name that its cases carry. A built-in one stays its own name."""
     if isinstance(models, Mapping):
         return {str(name): model for name, model in models.items()}
-    if hasattr(models, "fit"):
+    if hasattr(models, "fit") or callable(models):
         raise InputError('Give the model a name, as in models={"mine": model}.')
     given = list(dict.fromkeys([models] if isinstance(models, str) else models))
     if not all(isinstance(path, str) for path in given):
@@ -53,29 +53,18 @@ def is_built_in(model: Any) -> bool:
     return isinstance(model, str) and model in BUILT_IN
 
 
-def load_model(name: str, model: Any) -> Any:
-    """An unfitted copy of a classifier, a built-in name or a `package.module:name`."""
+def load_model(name: str, model: Any) -> Model:
+    """From a built-in name, a `package.module:name`, or anything that `as_model` takes."""
     if is_built_in(model):
-        return BUILT_IN[model]()
+        return as_model(BUILT_IN[model]())
     if isinstance(model, str):
         if ":" not in model:
             raise unknown_name("model", model, [*BUILT_IN, "package.module:name"])
-        model = _imported(model)
-    try:
-        if isinstance(model, type) or (callable(model) and not hasattr(model, "fit")):
-            model = model()
-        copy = clone(model)
-    except Exception as error:  # the user's code may raise anything
-        raise InputError(
-            f"Model {name!r} must be a scikit-learn classifier, or a class or function that makes "
-            f"one without arguments. {type(error).__name__}: {error}"
-        ) from error
-    if not hasattr(copy, "predict") or (hasattr(copy, "__sklearn_tags__") and is_regressor(copy)):
-        raise InputError(f"Model {name!r} is a {type(copy).__name__}, which is not a classifier.")
-    return copy
+        model = imported(model, "model")
+    return as_model(model, f"Model {name!r}")
 
 
-def _imported(path: str) -> Any:
+def imported(path: str, what: str) -> Any:
     module_name, _, attribute = path.rpartition(":")
     # An installed command does not look in the current folder, where the user's module is.
     if str(Path.cwd()) not in sys.path:
@@ -84,7 +73,7 @@ def _imported(path: str) -> Any:
         module = import_module(module_name.removesuffix(".py"))
     except (Exception, SystemExit) as error:  # importing runs the user's code
         raise InputError(
-            f"Cannot import {module_name!r} for model {path!r}. Write it as package.module:name. "
+            f"Cannot import {module_name!r} for {what} {path!r}. Write it as package.module:name. "
             f"{type(error).__name__}: {error}"
         ) from error
     if not hasattr(module, attribute):

@@ -1,22 +1,22 @@
 """What a whole run of a lab found."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields
 from typing import TYPE_CHECKING
 
-import numpy as np
 import pandas as pd
 
 from labnoise.lab.cases import Case
 from labnoise.lab.grid import Grid
-from labnoise.lab.limits import Limit, rates_at_loss, resample
-from labnoise.lab.metrics import score
+from labnoise.lab.limits import Limit, count_draws, jackknife_draws, rates_at_loss, resample
+from labnoise.lab.metrics import COUNT_METRICS
 from labnoise.lab.outcomes import Outcome
 from labnoise.lab.paired import Paired, paired_tests
 from labnoise.lab.setup import Setup
 from labnoise.result import Result
-from labnoise.stats.arrays import Ints
+from labnoise.stats.arrays import Floats
 
 if TYPE_CHECKING:
     from labnoise.lab.lab import Lab
@@ -26,9 +26,10 @@ COUNTS = ("wrong", "flagged", "found", "found_at_random")
 
 @dataclass(frozen=True, eq=False)
 class LabResults(Result):
-    """Scores are shares from 0 to 1. Print it for the report.
+    """A higher score is better. Print it for the report.
 
     Attributes:
+        are_shares: Whether the scores lie from 0 to 1, so that a loss can be given in points.
         frame: The damage to training, a row per case: `model`, `kind`, `rate`, `seed`, `metric`,
             `score`. A case that raised has no score, and an `error`.
         measures: A row per case of every experiment, with `experiment` and `method` too. Finders
@@ -44,6 +45,7 @@ class LabResults(Result):
 
     name: str
     metric: str
+    are_shares: bool = field(repr=False)
     grid: Grid
     checker_error: float = field(repr=False)
     setup: Setup = field(repr=False)
@@ -59,7 +61,7 @@ class LabResults(Result):
 
 def gather(lab: "Lab", outcomes: Iterable[Outcome]) -> LabResults:
     """Build the results from every case's outcome, in whatever order they finished."""
-    grid, split = lab.grid, lab.setup.split
+    grid = lab.grid
     by_case = {outcome.case: outcome for outcome in outcomes}
 
     def in_order(case: Case) -> tuple[int, int, float, int]:
@@ -69,21 +71,23 @@ def gather(lab: "Lab", outcomes: Iterable[Outcome]) -> LabResults:
     damage = measures[measures["experiment"] == "damage"].reset_index(drop=True)
     frame = damage[["model", "kind", "rate", "seed", "metric", "score", "error"]]
     clean = _measures([by_case[case] for case in grid.clean_cases()], lab.metric)
-    commonest = np.full(len(split.key), np.bincount(split.truth).argmax())
+    scores = measures["score"].dropna()
+    are_shares = not lab.metric.startswith("neg_") and bool(scores.between(0, 1).all())
     return LabResults(
-        lab.name,
-        lab.metric,
-        grid,
-        lab.checker_error,
-        lab.setup,
-        frame,
-        measures,
-        clean.groupby("model", sort=False)["score"].mean().dropna().to_dict(),
-        score(lab.metric, split.key, commonest, lab.setup.dataset.labels.n_names),
-        _limits(lab, by_case),
-        paired_tests(frame, grid.kinds),
-        tuple(sorted({warning for outcome in by_case.values() for warning in outcome.warnings})),
-        {
+        name=lab.name,
+        metric=lab.metric,
+        are_shares=are_shares,
+        grid=grid,
+        checker_error=lab.checker_error,
+        setup=lab.setup,
+        frame=frame,
+        measures=measures,
+        clean=clean.groupby("model", sort=False)["score"].mean().dropna().to_dict(),
+        guess=lab.guess,
+        limits=_limits(lab, by_case) if are_shares else (),
+        paired=paired_tests(frame, grid.kinds),
+        warnings=tuple(sorted({text for outcome in by_case.values() for text in outcome.warnings})),
+        failures={
             case: by_case[case].error
             for case in sorted(by_case, key=in_order)
             if by_case[case].error
@@ -92,27 +96,32 @@ def gather(lab: "Lab", outcomes: Iterable[Outcome]) -> LabResults:
 
 
 def _measures(outcomes: list[Outcome], metric: str) -> pd.DataFrame:
-    columns = [each.name for each in fields(Case)] + ["metric", metric, *COUNTS, "error"]
+    columns = [each.name for each in fields(Case)] + ["metric", "score", *COUNTS, "error"]
     rows = [
-        {**vars(each.case), "metric": metric, **each.values, "error": each.error}
+        {**each.values, **vars(each.case), "metric": metric, "error": each.error}
+        | {"score": each.values.get(metric, math.nan)}
         for each in outcomes
     ]
-    return pd.DataFrame(rows, columns=columns).rename(columns={metric: "score"})
+    return pd.DataFrame(rows, columns=columns)
 
 
 def _limits(lab: "Lab", by_case: Mapping[Case, Outcome]) -> tuple[Limit, ...]:
     grid, split = lab.grid, lab.setup.split
     rates = sorted({0.0, *grid.rates})
-    runs: dict[tuple[str, str, float], list[Ints]] = defaultdict(list)
-    for case in sorted(by_case):
-        if (predictions := by_case[case].predictions) is not None:
-            runs[case.model, case.kind, case.rate].append(predictions)
+    runs: dict[tuple[str, str, float], list[Floats]] = defaultdict(list)
     test = resample(split.key, split.test_units, lab.setup.dataset.labels.n_names)
+    for case, outcome in sorted(by_case.items()):
+        if outcome.predictions is not None:
+            runs[case.model, case.kind, case.rate].append(
+                count_draws(lab.metric, test, outcome.predictions)
+                if lab.metric in COUNT_METRICS
+                else jackknife_draws(outcome.values[lab.metric], outcome.deviations)
+            )
     limits = []
     for model in grid.models:
         for kind in grid.kinds:
             curve = [runs[model, kind if rate else grid.kinds[0], rate] for rate in rates]
             if len(rates) > 1 and all(curve):
-                found = rates_at_loss(lab.metric, test, rates, curve)
+                found = rates_at_loss(rates, curve)
                 limits += [Limit(model, kind, points, rate) for points, rate in found.items()]
     return tuple(limits)

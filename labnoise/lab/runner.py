@@ -10,9 +10,10 @@ from concurrent.futures import BrokenExecutor
 from contextlib import ExitStack
 from itertools import groupby
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from joblib import Parallel, cpu_count, delayed
+from sklearn import config_context, get_config
 
 from labnoise.errors import InputError
 from labnoise.lab.cases import Case
@@ -76,6 +77,12 @@ def run_task(lab: "Lab", task: Task) -> list[Outcome]:
     return outcomes
 
 
+def run_task_with(config: dict[str, Any], lab: "Lab", task: Task) -> list[Outcome]:
+    """For another process, which `sklearn.set_config` has not reached."""
+    with config_context(**config):
+        return run_task(lab, task)
+
+
 def _tasks(cases: list[Case], done: set[Case]) -> list[Task]:
     """One task for each run of cases that share fits: small, so that workers finish together."""
 
@@ -112,6 +119,7 @@ def _on_this_machine(lab: "Lab", tasks: list[Task], jobs: int | None) -> Iterato
 
 
 def _on_workers(lab: "Lab", tasks: list[Task], workers: int) -> Iterator[list[Outcome]]:
+    config = get_config()
     pool = Parallel(
         workers,
         backend="loky",
@@ -121,7 +129,7 @@ def _on_workers(lab: "Lab", tasks: list[Task], workers: int) -> Iterator[list[Ou
         initargs=(lab,),
     )
     try:
-        yield from pool(delayed(_run_in_worker)(task) for task in tasks)
+        yield from pool(delayed(_run_in_worker)(task, config) for task in tasks)
     except BrokenExecutor as error:
         raise InputError(
             "A worker process died: a model crashed, or memory ran out. "
@@ -144,5 +152,5 @@ def _end_with_parent(parent: int) -> None:
     os._exit(1)
 
 
-def _run_in_worker(task: Task) -> list[Outcome]:
-    return run_task(_worker_lab, task)
+def _run_in_worker(task: Task, config: dict[str, Any]) -> list[Outcome]:
+    return run_task_with(config, _worker_lab, task)

@@ -1,32 +1,39 @@
 """Everything that the cases of one lab share: the split, the models and the kinds of noise."""
 
-import warnings
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
+from typing import Any, Literal
 
-import numpy as np
-from scipy import sparse
-from sklearn.base import clone
+from sklearn import config_context
 
 from labnoise.data.coded import Coded
 from labnoise.data.dataset import Dataset
-from labnoise.data.features import ID_NAME, make_encoder
+from labnoise.data.features import ID_NAME, LABEL_COPY, make_encoder
 from labnoise.errors import InputError
-from labnoise.lab.fingerprints import digest, rows_as_array, settings_of
-from labnoise.lab.fitting import Learner, class_values, error_line
+from labnoise.lab.fingerprints import columns_read, digest, libraries_of, settings_of
+from labnoise.lab.fitting import Learner
 from labnoise.lab.leaks import data_leaks, model_leaks
 from labnoise.lab.lookalikes import confused_pairs
 from labnoise.lab.models import is_built_in, load_model
 from labnoise.lab.split import Features, Split, split_dataset
+from labnoise.models.inputs import encoded_dtype, is_plain_numbers, text_column
+from labnoise.models.interface import class_values
+from labnoise.models.structure import is_bare
 from labnoise.noise.injection import Noise, noise_of
 from labnoise.threads import one_thread
+
+Encode = bool | Literal["bare"]
 
 
 @dataclass(frozen=True, eq=False)
 class Setup:
-    """`points` are the rows as scaled numbers, kept only for noise that depends on the row."""
+    """The mappings but `noises` are by model.
+
+    Attributes:
+        points: The rows as scaled numbers, kept only for noise that depends on the row.
+        fingerprints: `data`, `model` and `libraries`, as in `CaseResult`.
+    """
 
     dataset: Dataset
     split: Split
@@ -35,9 +42,10 @@ class Setup:
     points: Features | None
     pairs: tuple[tuple[Any, Any], ...]
     pairs_were_found: bool
-    data_fingerprint: str
+    fingerprints: Mapping[str, Mapping[str, str]]
     settings: Mapping[str, Mapping[str, str]]
     leaks: Mapping[str, tuple[str, ...]]
+    warnings: Mapping[str, tuple[str, ...]]
     notes: tuple[str, ...]
 
 
@@ -45,59 +53,118 @@ def set_up(
     dataset: Dataset,
     models: Mapping[str, Any],
     kinds: Sequence[str],
+    *,
     pairs: Iterable[Sequence[Any]] | None,
     matrix: Any,
     split_seed: int,
+    encode: Encode,
 ) -> Setup:
-    _check_features(dataset)
+    if encode not in (True, False, "bare"):
+        raise InputError(f'`encode` must be True, False or "bare", not {encode!r}.')
+    _check_features(dataset, dataset.given[0] if dataset.given else dataset.features)
     split, labels = split_dataset(dataset, split_seed), dataset.labels
     encoded = cache(lambda: _encode(dataset, split))
-    notes, learners = [*split.notes, *_ungrouped_ids(dataset)], {}
-    plain = _plain_numbers(split.features.train) and _plain_numbers(split.features.test)
-    classes = class_values(labels.names)
-    for name, given in models.items():
-        model, built_in = load_model(name, given), is_built_in(given)
-        refusal = "" if plain or built_in else _refusal(model, dataset, split)
-        encode = bool(dataset.columns or not plain) if built_in else bool(refusal)
-        if dataset.columns and not built_in:
-            notes.append(
-                f"{name} cannot take the columns as they are ({refusal}), so it gets them as "
-                "scaled numbers."
-                if encode
-                else f"{name} gets the columns as they are, unscaled."
-            )
-        features = encoded() if encode else split.features
-        learners[name] = Learner(name, model, features, classes, built_in)
+    learners = {
+        name: _learner(name, given, dataset, split, encode, encoded)
+        for name, given in models.items()
+    }
 
     pairs_were_found = pairs is None and "lookalike" in kinds
     if pairs_were_found:
-        with one_thread():
-            found = confused_pairs(encoded().train, split.truth, split.train_units, labels.n_names)
+        found = confused_pairs(encoded().train, split.truth, split.train_units, labels.n_names)
         pairs = [labels.names[list(pair)].tolist() for pair in found]
     pairs = [] if pairs is None else list(pairs.items() if isinstance(pairs, Mapping) else pairs)
     noises = {
         kind: noise_of(kind, Coded(split.truth, labels.names), pairs, matrix) for kind in kinds
     }
+
     in_data = data_leaks(split)
+    data_digest = cache(lambda inputs: digest(inputs.train, inputs.test, split.truth, split.key))
+    fingerprints, settings = {}, {}
+    for name, learner in learners.items():
+        own = settings_of(learner.model)
+        settings[name] = own | columns_read(learner.model)
+        fingerprints[name] = {
+            "data": data_digest(learner.inputs),
+            "model": digest(own),
+            "libraries": libraries_of(learner.model),
+        }
     return Setup(
-        dataset,
-        split,
-        learners,
-        noises,
-        encoded() if "similar" in kinds else None,
-        tuple((first, second) for first, second in pairs),
-        pairs_were_found,
-        digest(split.features.train, split.features.test, split.truth, split.key),
-        {name: settings_of(learner.model) for name, learner in learners.items()},
-        {name: (*in_data, *model_leaks(each.model, split)) for name, each in learners.items()},
-        tuple(notes),
+        dataset=dataset,
+        split=split,
+        learners=learners,
+        noises=noises,
+        points=encoded() if "similar" in kinds else None,
+        pairs=tuple((first, second) for first, second in pairs),
+        pairs_were_found=pairs_were_found,
+        fingerprints=fingerprints,
+        settings=settings,
+        leaks={n: (*in_data, *model_leaks(each.model, split)) for n, each in learners.items()},
+        warnings={name: tuple(_label_copies(dataset, each)) for name, each in learners.items()},
+        notes=(*split.notes, *_ungrouped_ids(dataset), *_inputs(dataset, learners.values())),
     )
 
 
-def _check_features(dataset: Dataset) -> None:
-    if dataset.features is None or getattr(dataset.features, "shape", ())[1:2] == (0,):
+def _learner(
+    name: str,
+    given: Any,
+    dataset: Dataset,
+    split: Split,
+    encode: Encode,
+    encoded: Callable[[], Features],
+) -> Learner:
+    model, built_in = load_model(name, given), is_built_in(given)
+    asked = built_in or (is_bare(model.source) if encode == "bare" else encode)
+    sides = (split.features.train, split.features.test)
+    is_encoded = asked and bool(dataset.columns or not all(map(is_plain_numbers, sides)))
+    inputs = features = split.features if asked else split.given
+    if is_encoded:
+        dtype, numbers = encoded_dtype(model), encoded()
+        features = Features(*(x.astype(dtype, copy=False) for x in (numbers.train, numbers.test)))
+    elif (column := text_column(model, inputs.train, dataset.columns)) is not None:
+        features = Features(inputs.train[column], inputs.test[column])
+    return Learner(
+        name=name,
+        model=model,
+        features=features,
+        inputs=inputs,
+        classes=class_values(dataset.labels.names),
+        built_in=built_in,
+        encoded=is_encoded,
+    )
+
+
+def _check_features(dataset: Dataset, features: Any) -> None:
+    if features is None or getattr(features, "shape", ())[1:2] == (0,):
         left_out = "".join(f" {each.name!r} is {each.reason}." for each in dataset.columns[:5])
         raise InputError(f"The lab needs at least one column to learn from.{left_out}")
+
+
+def _encode(dataset: Dataset, split: Split) -> Features:
+    """The encoder never sees a label or a test row, so one fit serves every case."""
+    _check_features(dataset, dataset.features)
+    encoder = make_encoder(dataset.columns)
+    with one_thread(), config_context(transform_output="default"):
+        train = encoder.fit_transform(split.features.train)
+        return Features(train, encoder.transform(split.features.test))
+
+
+def _inputs(dataset: Dataset, learners: Iterable[Learner]) -> list[str]:
+    return [
+        f"{each.name} gets the columns "
+        + ("as scaled numbers." if each.encoded else "as they are.")
+        for each in learners
+        if not each.built_in and (dataset.columns or each.encoded)
+    ]
+
+
+def _label_copies(dataset: Dataset, learner: Learner) -> list[str]:
+    return [
+        f"Column {column.name!r} is a copy of the label, and {learner.name} gets it. "
+        "Leave it out with --ignore."
+        for column in dataset.columns
+        if column.reason == LABEL_COPY and not learner.encoded
+    ]
 
 
 def _ungrouped_ids(dataset: Dataset) -> list[str]:
@@ -109,33 +176,3 @@ def _ungrouped_ids(dataset: Dataset) -> list[str]:
         for column in dataset.columns
         if column.use == "category" and ID_NAME.search(column.name)
     ]
-
-
-def _encode(dataset: Dataset, split: Split) -> Features:
-    """The encoder never sees a label or a test row, so one fit serves every case."""
-    encoder = make_encoder(dataset.columns)
-    with one_thread():
-        train = encoder.fit_transform(split.features.train)
-        return Features(train, encoder.transform(split.features.test))
-
-
-def _refusal(model: Any, dataset: Dataset, split: Split) -> str:
-    """Why a user's model fails on a table's columns; empty if it brings its own preprocessing."""
-    if not dataset.columns:
-        return ""
-    labels = class_values(dataset.labels.names)[split.truth]
-    try:
-        with one_thread(), warnings.catch_warnings(action="ignore"):
-            clone(model).fit(split.features.train.copy(), labels).predict(
-                split.features.test.copy()
-            )
-    except (Exception, SystemExit) as error:  # the user's model may raise anything
-        return error_line(error).rstrip(".")
-    return ""
-
-
-def _plain_numbers(features: Any) -> bool:
-    if sparse.issparse(features):
-        return True
-    values = rows_as_array(features)
-    return values.ndim == 2 and values.dtype.kind in "biuf" and bool(np.isfinite(values).all())

@@ -4,22 +4,25 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 from sklearn.utils import _safe_indexing
 
-from labnoise.cleaning.rules import deal_folds
-from labnoise.data.coded import GAP
-from labnoise.data.dataset import Dataset
+from labnoise.data.cells import as_text, trimmed
+from labnoise.data.coded import GAP, code_ids
+from labnoise.data.dataset import UNGROUPED, Dataset
+from labnoise.data.given import given_features
 from labnoise.errors import InputError, listed
-from labnoise.lab.copies import copies_of
-from labnoise.stats.arrays import Bools, Ints
-from labnoise.stats.seeding import rng_for
+from labnoise.lab.copies import copies_of, near_copies_of
+from labnoise.lab.holdout import hold_out_by_key, hold_out_by_position
+from labnoise.models.predictions import n_rows
+from labnoise.stats.arrays import Ints
+from labnoise.stats.seeding import keys_of
 
-TEST_ONE_IN = 3
-FEWEST_ROWS = 20
-MOST_DEALS = 30
-FAIR_WITHIN = 0.05
+MIN_ROWS = 20
+# A few close rows turn up by chance and move no score, but each would redraw the whole split.
+MIN_SHARE_OF_NEAR_COPIES = 0.02
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,50 +35,94 @@ class Features:
 class Split:
     """`truth` holds the training rows' class codes, and `key` the test rows'.
 
-    Units number the rows; those of one group, and copies of one row, share a number.
+    Attributes:
+        features: As in `Dataset.features`, for the built-in models.
+        given: As the user gave them, for the user's own models.
+        train_rows: Where each training row stands in the data set. Rows with ids go by their ids.
+        train_units: Rows of one group, and copies of one row, share a number.
+        train_keys: A hash of each training row's id, if there are ids.
     """
 
     features: Features
+    given: Features
     truth: Ints
     key: Ints
+    train_rows: Ints
+    test_rows: Ints
     train_units: Ints
     test_units: Ints
+    train_keys: Ints | None
+    test_keys: Ints | None
     notes: tuple[str, ...]
 
 
 def split_dataset(dataset: Dataset, seed: int) -> Split:
     """The user's own test set, or else a third of each class, with units kept whole."""
     codes, notes = dataset.labels.codes, []
-    labelled = codes != GAP
-    if labelled.sum() < FEWEST_ROWS:
+    order = np.arange(len(codes))
+    if dataset.ids is not None:  # so that the order of the input changes no fit
+        order = np.argsort(code_ids(dataset.ids).codes)
+    rows = order[codes[order] != GAP]
+    if len(rows) < MIN_ROWS:
         raise InputError(
-            f"The lab needs at least {FEWEST_ROWS} labelled rows, but there are {labelled.sum()}."
+            f"The lab needs at least {MIN_ROWS} labelled rows, but there are {len(rows)}."
         )
-    if not labelled.all():
-        notes.append(f"Left out, for having no label: {(~labelled).sum():,} of the rows.")
-    copies = copies_of(dataset.features)
-    units = copies if dataset.groups is None else _merged(copies, dataset.groups.codes)
-    if dataset.is_test is None:
-        is_test = np.zeros(dataset.n_rows, bool)
-        is_test[labelled] = _draw_test_rows(codes[labelled], units[labelled], seed)
-        if repeats := len(copies) - len(np.unique(copies)):
-            notes.append(f"Copies of a row ({repeats:,} in all) stay on its side of the split.")
+    if unlabelled := len(codes) - len(rows):
+        notes.append(f"Left out, for having no label: {unlabelled:,} of the rows.")
+    given = given_features(dataset)
+    keys = None if dataset.ids is None else _keys(dataset.ids)
+    units, remarks = _units(dataset)
+    if dataset.is_test is not None:
+        is_test = dataset.is_test[rows]
+    elif keys is None:
+        is_test = hold_out_by_position(codes[rows], units[rows], seed)
     else:
-        is_test = dataset.is_test
-    train, test = np.flatnonzero(labelled & ~is_test), np.flatnonzero(labelled & is_test)
+        is_test = hold_out_by_key(codes[rows], units[rows], _group_keys(dataset, keys)[rows], seed)
+    train, test = rows[~is_test], rows[is_test]
     if len(np.unique(codes[train])) < 2:
         raise InputError("The lab needs at least two classes among the training rows.")
     if len(test) == 0:
         raise InputError("No labelled row is left to test on. Give more groups, or --test.")
-    for side, rows in (("training", train), ("test", test)):
-        if len(absent := np.setdiff1d(codes[labelled], codes[rows])):
-            notes.append(f"The {side} rows have no {listed(dataset.labels.names[absent])}.")
-    # Not every sparse format can be indexed.
-    whole = dataset.features
-    if sparse.issparse(whole) and whole.format not in ("csr", "csc"):
-        whole = whole.tocsr()
-    features = Features(*(_safe_indexing(whole, rows) for rows in (train, test)))
-    return Split(features, codes[train], codes[test], units[train], units[test], tuple(notes))
+    for side, own in (("training", train), ("test", test)):
+        if len(absent := np.setdiff1d(codes[rows], codes[own])):
+            remarks.append(f"The {side} rows have no {listed(dataset.labels.names[absent])}.")
+    if keys is not None:  # numbered by their first row in the order of the ids
+        units[rows] = pd.factorize(units[rows])[0]
+    features = _sides((dataset.features,), train, test)
+    return Split(
+        features=features,
+        given=_sides(given, train, test) if dataset.given else features,
+        truth=codes[train],
+        key=codes[test],
+        train_rows=train,
+        test_rows=test,
+        train_units=units[train],
+        test_units=units[test],
+        train_keys=None if keys is None else keys[train],
+        test_keys=None if keys is None else keys[test],
+        notes=(*notes, *remarks),
+    )
+
+
+def _units(dataset: Dataset) -> tuple[Ints, list[str]]:
+    """A number for each row, shared by rows that must stay together; and notes."""
+    has_columns = getattr(dataset.features, "shape", ())[1:2] != (0,)
+    copies = copies_of(dataset.features) if has_columns else np.arange(dataset.n_rows)
+    units = copies if dataset.groups is None else _merged(copies, dataset.groups.codes)
+    if dataset.is_test is not None or not has_columns:
+        return units, []
+    notes = []
+    if repeats := len(copies) - len(np.unique(copies)):
+        notes.append(f"Copies of a row ({repeats:,} in all) stay on its side of the split.")
+    joined = _merged(units, near_copies_of(dataset))
+    near = len(np.unique(units)) - len(np.unique(joined))
+    # Near copies that chain most rows together would leave nothing to split.
+    if (
+        near >= MIN_SHARE_OF_NEAR_COPIES * len(units)
+        and np.bincount(joined).max() <= len(units) / 2
+    ):
+        return joined, [*notes, f"Near copies of a row ({near:,}) stay on its side of the split."]
+    return units, notes
 
 
 def _merged(copies: Ints, groups: Ints) -> Ints:
@@ -87,17 +134,26 @@ def _merged(copies: Ints, groups: Ints) -> Ints:
     return connected_components(links, directed=False)[1][copies]
 
 
-def _draw_test_rows(codes: Ints, units: Ints, seed: int) -> Bools:
-    """Units are dealt whatever their size, so uneven ones may take several deals to be fair."""
-    rng, sizes, deals = rng_for("split", seed), np.bincount(codes), []
-    for _ in range(MOST_DEALS):
-        is_test = deal_folds(codes, units, TEST_ONE_IN, rng) == 1
-        tested = np.bincount(codes[is_test], minlength=len(sizes))
-        # Rows too many or too few in each class, beyond what rounding explains.
-        off = np.maximum(np.abs(tested - sizes / TEST_ONE_IN) - 1, 0).sum()
-        deals.append((off, is_test))
-        if off <= FAIR_WITHIN * len(codes):
-            break
-    _, is_test = min(deals, key=lambda deal: deal[0])
-    unlearnt = np.isin(codes, np.setdiff1d(codes, codes[~is_test]))
-    return is_test & ~np.isin(units, units[unlearnt])
+def _keys(names: pd.Series) -> Ints:
+    return keys_of(trimmed(as_text(names)).tolist())
+
+
+def _group_keys(dataset: Dataset, row_keys: Ints) -> Ints:
+    """A group goes by its own name, so that a new row of it follows the old ones."""
+    if (groups := dataset.groups) is None:
+        return row_keys
+    names = as_text(pd.Series(groups.names))
+    unnamed = names.str.fullmatch(UNGROUPED).to_numpy()
+    return np.where(unnamed[groups.codes], row_keys, _keys(names)[groups.codes])
+
+
+def _sides(parts: tuple[Any, ...], train: Ints, test: Ints) -> Features:
+    """`parts` is all the rows, or the user's training rows and their test rows."""
+    offset = n_rows(parts[0]) if len(parts) > 1 else 0
+    return Features(_taken(parts[0], train), _taken(parts[-1], test - offset))
+
+
+def _taken(features: Any, rows: Ints) -> Any:
+    if sparse.issparse(features) and features.format not in ("csr", "csc"):
+        features = features.tocsr()  # not every format can be indexed
+    return _safe_indexing(features, rows)

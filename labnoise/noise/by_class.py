@@ -87,6 +87,22 @@ def corrupt_by_class(codes: Ints, pattern: Floats, count: int, rng: np.random.Ge
     return noisy
 
 
+def corrupt_by_draws(codes: Ints, pattern: Floats, count: int, draws: Floats) -> Ints:
+    """Change exactly `count` rows, by two uniform draws that belong to each row.
+
+    The first draw is the row's place in the queue, and the second picks its wrong label. So a row
+    keeps its mistake when others come and go, unless it stands right at the end of the queue.
+    """
+    proneness = pattern.sum(axis=1)
+    prone = np.flatnonzero(proneness[codes] > 0)
+    rows = prone[np.argsort(draws[0, prone] / proneness[codes[prone]], kind="stable")[:count]]
+    noisy = codes.copy()
+    for code in np.unique(codes[rows]):
+        members, reach = rows[codes[rows] == code], np.cumsum(pattern[code])
+        noisy[members] = np.searchsorted(reach, draws[1, members] * reach[-1], side="right")
+    return noisy
+
+
 def _codes_of(names: list[Any], labels: Coded) -> Ints:
     codes = match_labels(pd.Series(names, dtype=object), labels)
     if (codes == GAP).any():

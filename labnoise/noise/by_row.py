@@ -20,15 +20,15 @@ class Patch:
 
 
 def corrupt_by_row(
-    codes: Ints, points: Floats, count: int, rng: np.random.Generator
+    codes: Ints, points: Floats, count: int, order: Ints
 ) -> tuple[Ints, list[Patch]]:
-    """Change exactly `count` rows, in patches.
+    """Change exactly `count` rows, in patches around the first rows of a random `order`.
 
     A patch is a random row and its nearest classmates, a tenth of the class in all. They take the
     label of the nearest row of another class, as a person who misreads one would misread them all.
     """
     noisy, sizes, patches = codes.copy(), np.bincount(codes), []
-    for row in rng.permutation(len(codes)):
+    for row in order:
         if count == 0:
             break
         code = codes[row]

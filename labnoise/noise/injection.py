@@ -14,7 +14,7 @@ from labnoise.errors import InputError, unknown_name
 from labnoise.noise import by_class
 from labnoise.noise.by_row import corrupt_by_row
 from labnoise.stats.arrays import Bools, Floats, Ints
-from labnoise.stats.seeding import rng_for
+from labnoise.stats.seeding import rng_for, uniform_for
 
 KINDS = ("random", "lookalike", "matrix", "similar")
 
@@ -25,6 +25,19 @@ class Noisy:
 
     labels: NDArray[Any]
     changed: Bools
+
+
+@dataclass(frozen=True, eq=False)
+class Stream:
+    """The randomness of one draw of noise. It follows the rows' `keys`, or else their positions."""
+
+    identity: tuple[object, ...]
+    keys: Ints | None = None
+
+    def order(self, n_rows: int) -> Ints:
+        if self.keys is None:
+            return rng_for(*self.identity).permutation(n_rows)
+        return np.argsort(uniform_for(self.keys, *self.identity), kind="stable")
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,16 +64,19 @@ class Noise:
         return count
 
     def corrupt(
-        self, codes: Ints, rate: float, rng: np.random.Generator, points: Floats | None = None
+        self, codes: Ints, rate: float, stream: Stream, points: Floats | None = None
     ) -> Ints:
         count = self.count(codes, rate)
         if count == 0:
             return codes.copy()
-        if self.pattern is not None:
-            return by_class.corrupt_by_class(codes, self.pattern, count, rng)
-        if points is None:
-            raise InputError("Similar noise depends on the rows, so it needs `features`.")
-        return corrupt_by_row(codes, points, count, rng)[0]
+        if self.pattern is None:
+            if points is None:
+                raise InputError("Similar noise depends on the rows, so it needs `features`.")
+            return corrupt_by_row(codes, points, count, stream.order(len(codes)))[0]
+        if stream.keys is None:
+            return by_class.corrupt_by_class(codes, self.pattern, count, rng_for(*stream.identity))
+        draws = [uniform_for(stream.keys, *stream.identity, *use) for use in ((), ("label",))]
+        return by_class.corrupt_by_draws(codes, self.pattern, count, np.array(draws))
 
 
 def noise_of(
@@ -116,7 +132,7 @@ def inject(
         points = points[known]
     codes = coded.codes.copy()
     codes[known] = noise_of(kind, coded, pairs, matrix).corrupt(
-        codes[known], share, rng_for("noise", kind, share, seed), points
+        codes[known], share, Stream(("noise", kind, share, seed)), points
     )
     changed = codes != coded.codes
     # Copy from a row of the new class, so that the labels keep their type and spelling.

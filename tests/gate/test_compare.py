@@ -5,8 +5,9 @@ from hypothesis import strategies as st
 
 from labnoise import InputError
 from labnoise.gate import messages
+from labnoise.gate.causes import causes
 from labnoise.gate.checks import case_check, default_rows, value_check
-from labnoise.gate.compare import causes, differences
+from labnoise.gate.compare import differences
 from labnoise.gate.review import plan_update, review
 from labnoise.lab.cases import Measure
 from tests.gate.results import cases, result

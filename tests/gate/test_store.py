@@ -24,7 +24,7 @@ def test_the_file_is_sorted_with_a_line_a_case_whatever_the_order(path):
     written = path.read_bytes()
     lines = written.splitlines()
     assert lines == sorted(lines)
-    assert lines[0] == b'{"format":1}'
+    assert lines[0] == b'{"format":2}'
     assert len(lines) == 1 + len(ENTRIES) + 1  # the cases share one set-up
     write_entries(path, dict(reversed(ENTRIES.items())))
     assert path.read_bytes() == written
@@ -70,8 +70,8 @@ def test_a_damaged_line_is_refused_by_number(path, line, message):
 
 
 def test_a_newer_format_is_refused_whatever_its_lines_hold(path):
-    path.write_text('{"format":2}\nnot JSON any more')
-    with pytest.raises(InputError, match="format 2"):
+    path.write_text('{"format":3}\nnot JSON any more')
+    with pytest.raises(InputError, match="format 3"):
         read_entries(path)
 
 

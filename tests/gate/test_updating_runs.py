@@ -121,12 +121,12 @@ def test_a_leak_fails_and_is_never_recorded(project):
 
 
 def test_a_newer_format_is_refused_and_kept(project):
-    newer = project.record().replace(b'{"format":1}', b'{"format":2}')
+    newer = project.record().replace(b'{"format":2}', b'{"format":3}')
     project.file.write_bytes(newer)
     project.lab()
     ran = project.update("--labnoise-force")
     ran.assert_outcomes(failed=20)
-    ran.stdout.fnmatch_lines(["*churn.jsonl has format 2*Upgrade labnoise."])
+    ran.stdout.fnmatch_lines(["*churn.jsonl has format 3*Upgrade labnoise."])
     assert project.file.read_bytes() == newer
 
 

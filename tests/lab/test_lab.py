@@ -2,13 +2,12 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import sparse
-from sklearn.compose import make_column_transformer
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.feature_selection import SelectKBest
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
+from sklearn.preprocessing import FunctionTransformer, StandardScaler
 from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 
@@ -129,16 +128,6 @@ def test_features_reach_the_model_as_given(features, model):
     results = Lab(Dataset.from_arrays(features, LABELS), models={"m": model}, seeds=1).run(jobs=1)
     assert not results.failures
     assert results.clean["m"] > 0.85
-
-
-def test_a_table_is_encoded_only_for_models_that_cannot_take_it():
-    table = pd.DataFrame({"size": FEATURES[:, 0], "kind": NAMES[LABELS % 2], "y": LABELS})
-    own = make_pipeline(make_column_transformer((OneHotEncoder(), ["kind"])), LogisticRegression())
-    models = {"own": own, "bare": LogisticRegression()}
-    results = small_lab(Dataset.from_table(table, "y"), models=models, seeds=1).run()
-    assert not results.failures
-    assert "own gets the columns as they are" in str(results.setup.notes)
-    assert "bare cannot take the columns" in str(results.setup.notes)
 
 
 def test_without_pairs_the_most_confused_classes_are_taken_and_named():

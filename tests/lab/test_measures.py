@@ -5,11 +5,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn import metrics
 
-from labnoise.lab.limits import rates_at_loss, resample
-from labnoise.lab.metrics import METRICS, one_row, score
+from labnoise.lab.limits import count_draws, rates_at_loss, resample
+from labnoise.lab.metrics import COUNT_METRICS, one_row, score
 from labnoise.lab.paired import paired_tests
 
 RATES = [0, 0.1, 0.2, 0.3, 0.4]
+
+
+def rates_from(metric, test, rates, predictions):
+    draws = [[count_draws(metric, test, predicted) for predicted in runs] for runs in predictions]
+    return rates_at_loss(rates, draws)
 
 
 @given(st.lists(st.tuples(st.integers(0, 4), st.integers(0, 4)), min_size=1, max_size=60))
@@ -21,7 +26,7 @@ def test_metrics_match_scikit_learn(rows):
         metrics.recall_score(key, predicted, **macro),
         metrics.f1_score(key, predicted, **macro),
     ]
-    assert [score(metric, key, predicted, 5) for metric in METRICS] == pytest.approx(expected)
+    assert [score(metric, key, predicted, 5) for metric in COUNT_METRICS] == pytest.approx(expected)
 
 
 def test_ties_are_dropped_from_the_sign_test():
@@ -39,7 +44,7 @@ def test_ties_are_dropped_from_the_sign_test():
 def test_the_rate_is_interpolated_or_said_to_lie_beyond():
     key = np.zeros(1000, int)
     runs = [[(np.arange(1000) < wrong).astype(int)] for wrong in (0, 5, 15, 20, 30)]
-    found = rates_at_loss("accuracy", resample(key, np.arange(1000), 2), RATES, runs)
+    found = rates_from("accuracy", resample(key, np.arange(1000), 2), RATES, runs)
     assert found[1].value == pytest.approx(0.15)
     assert found[5].value is None
     assert "beyond 40%" in found[5].reason
@@ -60,7 +65,7 @@ def test_the_interval_covers_the_true_rate(metric, group_size):
             [key ^ (hardness < 0.1 + rate / 4 * rng.normal(1, 0.2)) for _ in range(10)]
             for rate in RATES
         ]
-        rate = rates_at_loss(metric, test, RATES, runs)[5]
+        rate = rates_from(metric, test, RATES, runs)[5]
         covered.append(rate.value is None or rate.low <= 0.2 <= (rate.high or 1))
     # 95%, less two standard errors of 200 trials
     assert np.mean(covered) >= 0.92
@@ -70,7 +75,7 @@ def test_the_interval_does_not_trust_a_straight_line_across_a_wide_step():
     """The model could have lost nothing until 39%, or everything by 1%."""
     key = np.zeros(1000, int)
     runs = [[(np.arange(1000) < wrong).astype(int)] for wrong in (0, 300)]
-    found = rates_at_loss("accuracy", resample(key, np.arange(1000), 2), [0, 0.4], runs)[5]
+    found = rates_from("accuracy", resample(key, np.arange(1000), 2), [0, 0.4], runs)[5]
     assert (found.low, found.high) == (0, 0.4)
 
 
@@ -89,7 +94,7 @@ def test_the_interval_covers_when_a_few_seeds_are_the_main_luck(seeds):
             [key ^ (hardness < 0.1 + rate / 4 * rng.normal(1, 0.3)) for _ in range(seeds)]
             for rate in RATES
         ]
-        rate = rates_at_loss("accuracy", test, RATES, runs)[5]
+        rate = rates_from("accuracy", test, RATES, runs)[5]
         covered.append(rate.value is None or rate.low <= 0.2 <= (rate.high or 1))
     # 95%, less two standard errors of 100 trials
     assert np.mean(covered) >= 0.9

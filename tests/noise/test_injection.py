@@ -102,7 +102,7 @@ def test_similar_noise_gives_neighbours_the_same_mistake():
 def test_patches_describe_exactly_the_mistakes_that_were_made():
     rng = np.random.default_rng(0)
     points, codes = rng.normal(size=(500, 4)), rng.integers(0, 3, 500)
-    noisy, patches = corrupt_by_row(codes, points, 150, rng)
+    noisy, patches = corrupt_by_row(codes, points, 150, rng.permutation(len(codes)))
     assert np.array_equal(repeat_mistakes(patches, codes, points), noisy)
 
 

@@ -17,8 +17,8 @@ from labnoise.cleaning.finder.evidence import (
 from labnoise.cleaning.finder.folds import Folds
 from labnoise.cleaning.finder.rows import Rows, arrange
 from labnoise.cleaning.finder.views import REFITS, held_out_views
-from labnoise.cleaning.rules import deal_folds
 from labnoise.data.dataset import Dataset
+from labnoise.models.folds import deal_folds
 from labnoise.stats.arrays import Bools, Floats, Ints
 from labnoise.stats.counts import sparse_counts
 from labnoise.stats.seeding import rng_for

@@ -1,12 +1,13 @@
 """The lab's report: a module for each part of it."""
 
 from collections import Counter
+from dataclasses import replace
 from typing import Any
 
 from labnoise.lab.results import LabResults
 from labnoise.report.blocks import Block, Report, Text
 from labnoise.report.inputs import dataset_blocks, dataset_json
-from labnoise.report.pages.lab import cleaning, damage, keys, paired
+from labnoise.report.pages.lab import cleaning, damage, keys, paired, plain
 from labnoise.report.pages.lab.cells import metric_name, rate_name
 from labnoise.report.wording import counted, joined, percent
 
@@ -16,9 +17,10 @@ BARELY_BETTER = 0.02
 
 def build(results: LabResults) -> Report:
     blocks = [*_warnings(results), *_set_up(results)]
-    for part in (damage.blocks, paired.blocks, cleaning.finders, cleaning.repairs, keys.blocks):
+    in_points = (damage.blocks, paired.blocks, cleaning.finders, cleaning.repairs, keys.blocks)
+    for part in in_points if results.are_shares else (plain.blocks, cleaning.finders):
         blocks += part(results)
-    finding = damage.finding(results)
+    finding = (damage if results.are_shares else plain).finding(results)
     next_step = (
         "check your test labels with `labnoise audit`, then look for wrong training labels with "
         "`labnoise find`."
@@ -59,9 +61,8 @@ def _warnings(results: LabResults) -> list[Block]:
         for (model, error), count in failures.most_common(10)
     ]
     said += results.warnings
-    if weak := [
-        name for name, clean in results.clean.items() if clean < results.guess + BARELY_BETTER
-    ]:
+    weak = [name for name, clean in results.clean.items() if clean < results.guess + BARELY_BETTER]
+    if weak and results.are_shares:
         said.append(
             f"Even on clean labels, {joined(weak)} did little better than always giving the "
             f"commonest class ({percent(results.guess)}). With little to lose, a small loss is no "
@@ -90,5 +91,8 @@ def _set_up(results: LabResults) -> list[Block]:
         shown = [*pairs[:10], f"{len(pairs) - 10} more pairs"] if len(pairs) > 11 else pairs
         why = ", which logistic regression confuses most" if setup.pairs_were_found else ""
         sentences.append(f"Lookalike noise swaps {joined(shown)}{why}.")
-    read = dataset_blocks(setup.dataset) if setup.dataset.columns else []
+    # How each column was typed matters only to a model that gets them encoded.
+    encoded = any(learner.encoded for learner in setup.learners.values())
+    dataset = setup.dataset if encoded else replace(setup.dataset, columns=())
+    read = dataset_blocks(dataset) if setup.dataset.columns else []
     return [*read, Text(" ".join([*sentences, *setup.notes]), "note")]

@@ -20,7 +20,7 @@ def over_seeds(results: LabResults, experiment: str, measure: str = "score") -> 
 
 
 def metric_name(results: LabResults) -> str:
-    return results.metric.replace("_", " ").replace("f1", "F1")
+    return results.metric.replace("_", " ").replace("f1", "F1").replace("roc auc", "ROC AUC")
 
 
 def rate_name(rate: float) -> str:

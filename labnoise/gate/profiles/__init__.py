@@ -1,0 +1,1 @@
+"""Compare the stored profile of a model's input and steps with the present one."""

@@ -1,0 +1,140 @@
+"""Name what has changed in a model's input and steps. This explains a failure, and causes none."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import lru_cache
+
+from labnoise.gate.profiles import wording
+from labnoise.gate.profiles.rows import SIDES, Pair, cohens_h
+from labnoise.gate.profiles.skews import DRIFT_MARGIN, drift_of
+from labnoise.gate.profiles.wording import column_name, quoted, sentence, some, times, where
+from labnoise.lab.profile import ColumnProfile, Kind, MatrixProfile, Profile, Summary
+
+MAX_SENTENCES = 3
+SKETCH_ROUNDING = 0.002
+# Among other rows, a step's output has changed if its scale or width moved by these factors.
+MIN_RESCALING, MIN_RESIZING = 1.3, 1.2
+
+
+@lru_cache(maxsize=64)
+def input_changes(before: Profile, after: Profile) -> tuple[str, ...]:
+    pair = Pair(before, after)
+    found = [*_columns_come_and_gone(pair), *_columns_changed(pair)]
+    if before.wide and after.wide and (change := _matrix_change(pair, before.wide, after.wide)):
+        found.append(f"the input's numbers {change}")
+    if pair.is_relabelled:
+        found.append("the labels changed, though the rows are the same")
+    rest = [f"more columns changed ({len(found) - MAX_SENTENCES:,})"] * (len(found) > MAX_SENTENCES)
+    return tuple(map(sentence, [*found[:MAX_SENTENCES], *rest]))
+
+
+@lru_cache(maxsize=64)
+def step_changes(before: Profile, after: Profile) -> tuple[str, ...]:
+    """The first step whose output changed. Those after it follow from that."""
+    pair, stored = Pair(before, after), {step.name: step for step in before.steps}
+    for step in after.steps:
+        if pair.same_rows and any(_same_output(old, step) for old in before.steps):
+            continue
+        if step.name in stored and (change := _matrix_change(pair, stored[step.name], step)):
+            return (sentence(f"the output of step {quoted(step.name)} {change}"),)
+    return ()
+
+
+def _columns_come_and_gone(pair: Pair) -> Iterator[str]:
+    before, after = pair.before, pair.after
+    new = [column_name(after, column) for old, column in pair.columns if old is None]
+    gone = [column_name(before, column) for column in pair.gone]
+    if not after.named and len(new) == len(after.columns) and gone:
+        yield f"the input has {len(after.columns):,} columns, where it had {len(before.columns):,}"
+        return
+    for names, state in ((gone, "gone"), (new, "new")):
+        if names:
+            yield f"{some(names)} {'is' if len(names) == 1 else 'are'} {state}"
+    kept = [(old, column) for old, column in pair.columns if old]
+    for old, column in kept:
+        if old.name != column.name and after.named:
+            yield f"{quoted(old.name)} is now called {quoted(column.name)}"
+    if is_rearranged(pair):
+        yield "the columns are in another order"
+
+
+def is_rearranged(pair: Pair) -> bool:
+    places = {column.name: place for place, column in enumerate(pair.before.columns)}
+    order = [places[old.name] for old, column in pair.columns if old and column.train.top < 1]
+    return order != sorted(order)
+
+
+def _columns_changed(pair: Pair) -> Iterator[str]:
+    """Largest first, with one sentence for the columns that changed alike."""
+    sized = []
+    for old, new in pair.columns:
+        if old and (sides := [side for side in SIDES if _has_changed(pair, old, new, side)]):
+            before, after = getattr(old, sides[0]), getattr(new, sides[0])
+            if ratio := wording.rescaling(before, after):
+                change = f"is {times(ratio)}{where(sides)} than recorded"
+            else:
+                change = f"changed{where(sides)} ({wording.contrast(before, after, '->')})"
+            sized.append((_distance(before, after), change, column_name(pair.after, new)))
+        elif old and _says_less(pair, old, new):
+            sized.append(
+                (0, "says less about the labels than it did", column_name(pair.after, new))
+            )
+    found = defaultdict(list)
+    for _, change, name in sorted(sized, key=lambda item: -item[0]):
+        found[change].append(name)
+    for change, (name, *others) in found.items():
+        yield f"{name} {change}" + (f"; the same goes for {some(others)}" if others else "")
+
+
+def _has_changed(pair: Pair, old: ColumnProfile, new: ColumnProfile, side: str) -> bool:
+    before, after = getattr(old, side), getattr(new, side)
+    if pair.same_side(side):
+        return before.fingerprint != after.fingerprint
+    if before.kind is after.kind is Kind.DATES:
+        return False  # they move on
+    allowed = pair.z() * pair.error(side) + DRIFT_MARGIN * drift_of(pair, old)
+    return _distance(before, after) > allowed
+
+
+def _says_less(pair: Pair, old: ColumnProfile, new: ColumnProfile) -> bool:
+    fall = math.sqrt(2 * old.information) - math.sqrt(2 * new.information)
+    return not pair.same_rows and fall > pair.z() * pair.error("whole") + drift_of(pair, old)
+
+
+def _distance(before: Summary, after: Summary) -> float:
+    """Roughly on the scale of Cohen's h."""
+    if before.kind is not after.kind:
+        return math.pi
+    moves = [cohens_h(before.gaps, after.gaps), cohens_h(before.top, after.top)]
+    moves += [
+        cohens_h(before.values.get(value, before.rarer), after.values.get(value, after.rarer))
+        for value in {*before.values, *after.values}
+    ]
+    if before.sd and after.sd and before.mean is not None and after.mean is not None:
+        moves += [(after.mean - before.mean) / before.sd, math.log(after.sd / before.sd) / 2]
+    return max(map(abs, moves))
+
+
+def _same_output(old: MatrixProfile, new: MatrixProfile) -> bool:
+    sums = zip(old.train.sketch + old.test.sketch, new.train.sketch + new.test.sketch, strict=True)
+    same_gaps = (old.train.gaps, old.test.gaps) == (new.train.gaps, new.test.gaps)
+    return (
+        old.width == new.width and same_gaps and all(abs(a - b) < SKETCH_ROUNDING for a, b in sums)
+    )
+
+
+def _matrix_change(pair: Pair, old: MatrixProfile, new: MatrixProfile) -> str | None:
+    if pair.same_rows and _same_output(old, new):
+        return None
+    if abs(math.log((new.width + 1) / (old.width + 1))) > (
+        0 if pair.same_rows else math.log(MIN_RESIZING)
+    ):
+        return f"changed from {old.width:,} columns to {new.width:,}"
+    if new.train.gaps and not old.train.gaps:
+        return "changed, and now has gaps"
+    for side in SIDES:
+        before, after = getattr(old, side).scale, getattr(new, side).scale
+        if before and after and abs(math.log(after / before)) > math.log(MIN_RESCALING):
+            return f"changed, and is {times(after / before)}"
+    return "changed" if pair.same_rows else None

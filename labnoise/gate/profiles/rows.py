@@ -1,0 +1,99 @@
+"""Whether two profiles are of the same rows, and how far sampling can move what they hold."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from statistics import NormalDist
+
+from labnoise.lab.profile import MAX_SAMPLED_ROWS, ColumnProfile, Profile
+
+# The chance that sampling alone raises an alarm, over all columns.
+FALSE_ALARM_RATE = 0.001
+STATISTICS_PER_COLUMN = 30
+SIDES = ("train", "test")
+
+
+@dataclass(frozen=True)
+class Pair:
+    """A stored profile and the present one."""
+
+    before: Profile
+    after: Profile
+
+    @cached_property
+    def is_reordered(self) -> bool:
+        before, after = self.before, self.after
+        return before.unordered == after.unordered and before.whole.features != after.whole.features
+
+    def same_side(self, side: str) -> bool:
+        """Whether the rows are the same ones with the same labels, though columns may differ."""
+        before, after = getattr(self.before, side), getattr(self.after, side)
+        if before.labels != after.labels:
+            return False
+        if before.features == after.features:
+            return True
+        kept = {getattr(column, side).fingerprint for column in _varied(self.before)} & {
+            getattr(column, side).fingerprint for column in self.after.columns
+        }
+        return not self.is_reordered and (self.after.labels_identify or bool(kept))
+
+    @cached_property
+    def same_rows(self) -> bool:
+        return all(map(self.same_side, SIDES))
+
+    @cached_property
+    def is_relabelled(self) -> bool:
+        before, after = self.before.whole, self.after.whole
+        return before.features == after.features and before.labels != after.labels
+
+    @cached_property
+    def columns(self) -> list[tuple[ColumnProfile | None, ColumnProfile]]:
+        """Each present column, after the stored one that it continues, if any."""
+        stored = {column.name: column for column in self.before.columns}
+        if not (self.before.named and self.after.named) and len(stored) != len(self.after.columns):
+            stored = {}  # positions have moved
+        by_content = {_content(column): column for column in self.before.columns}
+        present = {column.name for column in self.after.columns}
+
+        def continued(column: ColumnProfile) -> ColumnProfile | None:
+            namesake, twin = stored.get(column.name), by_content.get(_content(column))
+            if twin is None or (namesake and _content(namesake) == _content(column)):
+                return namesake
+            if self.after.named:  # renamed
+                return namesake or (None if twin.name in present else twin)
+            return twin if column.train.top < 1 or namesake is None else namesake  # moved
+
+        return [(continued(column), column) for column in self.after.columns]
+
+    @cached_property
+    def gone(self) -> list[ColumnProfile]:
+        continued = {old.name for old, _ in self.columns if old}
+        return [column for column in self.before.columns if column.name not in continued]
+
+    def z(self, n_columns: int | None = None) -> float:
+        """How many standard errors a difference must exceed."""
+        statistics = STATISTICS_PER_COLUMN * (n_columns or len(self.after.columns) + 1)
+        return NormalDist().inv_cdf(1 - FALSE_ALARM_RATE / (2 * statistics))
+
+    def error(self, side: str) -> float:
+        """The standard error of Cohen's h between the stored and the present rows of a side."""
+        return math.sqrt(sum(1 / getattr(each, side).n_units for each in (self.before, self.after)))
+
+
+def skew_error(profile: Profile) -> float:
+    """The standard error of Cohen's h between a profile's training rows and its test rows."""
+    sides = (profile.train, profile.test)
+    return math.sqrt(sum(1 / min(side.n_units, MAX_SAMPLED_ROWS) for side in sides))
+
+
+def cohens_h(before: float, after: float) -> float:
+    """Positive if the share rose."""
+    return 2 * (math.asin(math.sqrt(after)) - math.asin(math.sqrt(before)))
+
+
+def _content(column: ColumnProfile) -> tuple[str, str]:
+    return column.train.fingerprint, column.test.fingerprint
+
+
+def _varied(profile: Profile) -> list[ColumnProfile]:
+    return [column for column in profile.columns if column.train.top < 1]

@@ -1,0 +1,65 @@
+"""Find skews between training and test rows that are new: beyond sampling and recorded drift."""
+
+from collections.abc import Sequence
+
+from labnoise.gate.profiles.rows import Pair, skew_error
+from labnoise.lab.profile import USUAL_SKEW, Aspect, ColumnProfile, MatrixProfile
+
+# However many rows there are, less than Cohen's "small" is no skew: 10 points at the median.
+MIN_SKEW = 0.2
+MIN_LABEL_SKEW = 0.1
+# Later rows may drift somewhat further than the recorded ones did.
+DRIFT_MARGIN = 1.5
+
+
+def new_skew(pair: Pair, recorded: Sequence[ColumnProfile], column: ColumnProfile) -> str | None:
+    """The aspect that says most, if any is new. `recorded` are the columns that it may continue."""
+    found = []
+    for aspect in Aspect:
+        skew = max((each.skew.get(aspect, 0) for each in recorded), default=0)
+        drift = max(each.drift.get(aspect, 0) for each in (*recorded, column))
+        if column.skew.get(aspect, 0) > _allowed(pair, skew, drift, pair.z(), aspect):
+            found.append(aspect)
+    if not recorded and not pair.same_rows and is_drifting(pair):
+        return None  # nothing says how far this column drifts
+    return (
+        Aspect.UNSEEN if Aspect.UNSEEN in found and column.train.values else next(iter(found), None)
+    )
+
+
+def has_new_skew(pair: Pair, recorded: Sequence[MatrixProfile], matrix: MatrixProfile) -> bool:
+    """A step's output inherits the skew and the drift of its input."""
+    if not (matrix.is_fixed or pair.same_rows):
+        return False  # what it learns from the labels differs by more than sampling of the rows
+    inherited = [
+        value
+        for column in pair.after.columns
+        for aspect, value in (*column.drift.items(), *_beyond_sampling(pair, column))
+        if aspect != Aspect.LABEL
+    ]
+    skew = max((each.skew for each in recorded), default=0)
+    return matrix.skew > _allowed(pair, skew, max(inherited, default=0), pair.z(matrix.width), None)
+
+
+def is_drifting(pair: Pair) -> bool:
+    return any(drift_of(pair, column) > MIN_SKEW for column in pair.before.columns)
+
+
+def drift_of(pair: Pair, column: ColumnProfile) -> float:
+    """How far the column is seen to move over time."""
+    moves = (*column.drift.items(), *_beyond_sampling(pair, column))
+    return max((value for _, value in moves), default=0)
+
+
+def _beyond_sampling(pair: Pair, column: ColumnProfile) -> list[tuple[str, float]]:
+    usual = USUAL_SKEW * max(skew_error(pair.before), skew_error(pair.after))
+    return [(aspect, max(value - usual, 0)) for aspect, value in column.skew.items()]
+
+
+def _allowed(pair: Pair, skew: float, drift: float, z: float, aspect: Aspect | None) -> float:
+    error = skew_error(pair.after)
+    sampling = max(z * error, MIN_LABEL_SKEW if aspect is Aspect.LABEL else MIN_SKEW)
+    known = max(skew - USUAL_SKEW * skew_error(pair.before), 0)
+    if pair.same_rows:  # then nothing has drifted
+        return sampling + known
+    return max(sampling + DRIFT_MARGIN * max(known, drift), skew + sampling * bool(known))

@@ -1,0 +1,79 @@
+"""Widen a case's tolerances where its rows or its noise are not those that were recorded."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import replace
+from statistics import variance
+from typing import TYPE_CHECKING
+
+from labnoise.gate.checks import Check, Comparison
+from labnoise.gate.profiles.rows import Pair
+from labnoise.gate.store import Entry
+
+if TYPE_CHECKING:
+    from labnoise.lab.cases import CaseResult, Measure
+
+# In standard errors. A run has many cases, and one false alarm among them fails it.
+Z_CASE, Z_MEAN = 4.0, 3.5
+JACKKNIFE_BLOCKS = 40
+# Other training rows move a score by about this share of the variance that other test rows give.
+TRAINING_SHARE = 0.5
+# The seeds' spread is shrunk towards the test rows' error, which counts as this many seeds.
+PRIOR_SEEDS = 1
+
+
+def allowing_for_rows(check: Check, result: "CaseResult", stored: Mapping[str, Entry]) -> Check:
+    """`stored` is the whole suite, whose other seeds show how much the noise moves a score."""
+    recorded = stored.get(check.name)
+    if recorded is None or (comparison := _comparison(recorded, check.entry)) is Comparison.TIGHT:
+        return check
+    siblings = [entry for entry in stored.values() if entry.case[:-1] == recorded.case[:-1]]
+    tolerances, mean_tolerances = dict(check.tolerances), {}
+    for name, measure in result.measures.items():
+        if name not in recorded.values:
+            continue
+        sampling = _sampling_variance(measure)
+        seeds = [entry.values[name] for entry in siblings if name in entry.values]
+        squares = (len(seeds) - 1) * variance(seeds) if len(seeds) > 1 else 0
+        # The recorded value and the present one each have their own luck.
+        of_seed = 2 * (squares + PRIOR_SEEDS * sampling) / (len(seeds) - 1 + PRIOR_SEEDS)
+        of_rows = 2 * sampling * (TRAINING_SHARE + (comparison is not Comparison.REFITTED))
+        growth = _growth(recorded, check.entry, name)
+        wide = growth + Z_CASE * math.sqrt(of_rows + of_seed)
+        tolerances[name] = max(tolerances[name], wide)
+        mean_tolerances[name] = (growth, Z_MEAN**2 * of_rows, Z_MEAN**2 * of_seed)
+    return replace(check, comparison=comparison, tolerances=tolerances, allowances=mean_tolerances)
+
+
+def _comparison(recorded: Entry, entry: Entry) -> Comparison:
+    if not entry.case or entry.profile is None:
+        return Comparison.TIGHT
+    same_noise = recorded.fingerprints.get("noise") == entry.fingerprints.get("noise")
+    if recorded.profile is None:  # the noisy labels are all that format 1 knows of the rows
+        return Comparison.TIGHT if same_noise else Comparison.RESAMPLED
+    pair = Pair(recorded.profile, entry.profile)
+    _, _, _, kind, rate, _ = entry.case
+    if (
+        rate
+        and kind == "lookalike"
+        and pair.before.pairs != pair.after.pairs
+        and not pair.same_rows
+    ):
+        return Comparison.OTHER_PAIRS
+    if not pair.same_side("test"):
+        return Comparison.RESAMPLED
+    return Comparison.TIGHT if same_noise and pair.same_rows else Comparison.REFITTED
+
+
+def _sampling_variance(measure: "Measure") -> float:
+    if measure.deviations is None:  # a count
+        return max(measure.value, 1)
+    # A perfect score has no spread among these rows, but other rows may not all be so easy.
+    return float((measure.deviations(JACKKNIFE_BLOCKS) ** 2).sum()) + measure.row**2
+
+
+def _growth(recorded: Entry, entry: Entry, name: str) -> float:
+    """A finder's counts grow with the number of wrong labels."""
+    if not recorded.values.get("wrong") or "wrong" not in entry.values:
+        return 0
+    return recorded.values[name] * abs(entry.values["wrong"] / recorded.values["wrong"] - 1)

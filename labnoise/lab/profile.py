@@ -1,0 +1,224 @@
+"""A small description of a model's input and of its steps' output, which a baseline stores.
+
+Baselines get committed, so a profile holds shares, rounded means and common values, and never a
+rare value. This module imports nothing heavy, as pytest's controller reads profiles too.
+"""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from dataclasses import MISSING, dataclass, field, fields, is_dataclass
+from enum import StrEnum
+from functools import cached_property
+from typing import Any
+
+# A column with this share of one value is as good as constant; one below `VARIED` is far from it.
+CONSTANT, VARIED = 0.98, 0.9
+# Sampling alone seldom takes a skew past this many standard errors.
+USUAL_SKEW = 2.5
+# Skews are measured on at most this many rows of each side.
+MAX_SAMPLED_ROWS = 10_000
+# Ends the name of a setting that lists the columns which a step is given.
+COLUMNS_SUFFIX = " columns"
+
+
+class Kind(StrEnum):
+    NUMBERS = "numbers"
+    DATES = "dates"
+    TEXT = "text"  # categories too
+    NOTHING = "nothing"
+
+
+class Aspect(StrEnum):
+    """How two sets of rows can differ in a column."""
+
+    TYPE = "type"
+    GAPS = "gaps"
+    VALUES = "values"
+    UNSEEN = "unseen"  # values that the first set lacks
+    LENGTH = "length"
+    WORDS = "words"
+    LABEL = "label"  # how the column goes with the label
+
+
+@dataclass(frozen=True)
+class Summary:
+    """One column in the training rows, or in the test rows.
+
+    Attributes:
+        top: The share of the commonest value, where a gap counts as one.
+        mean: Of the numbers, or of the texts' lengths, with the extremes clipped. So is `sd`.
+        values: The share of each common value.
+        rarer: The largest share among the other values.
+    """
+
+    kind: Kind
+    fingerprint: str
+    top: float
+    gaps: float = 0
+    mean: float | None = None
+    sd: float | None = None
+    values: Mapping[str, float] = field(default_factory=dict)
+    rarer: float = 0
+
+
+@dataclass(frozen=True)
+class ColumnProfile:
+    """Skews and drifts are by `Aspect`, on the scale of Cohen's h.
+
+    Attributes:
+        skew: Between the training rows and the test rows.
+        drift: Between stretches of the training rows, beyond what sampling explains.
+        transient: Common values that some stretch of rows lacks.
+        information: The column's mutual information with its most telling class, in nats.
+        giveaway: The most that it settles of any one class's uncertainty, from 0 to 1.
+    """
+
+    name: str
+    train: Summary
+    test: Summary
+    skew: Mapping[str, float] = field(default_factory=dict)
+    drift: Mapping[str, float] = field(default_factory=dict)
+    transient: tuple[str, ...] = ()
+    information: float = 0
+    giveaway: float = 0
+
+
+@dataclass(frozen=True)
+class MatrixSummary:
+    """Many columns at once, on one side. Their names would give away rare categories and words.
+
+    Attributes:
+        scale: The root mean square of a typical column.
+        sketch: Two sums that almost any change moves, but another processor's rounding does not.
+    """
+
+    scale: float
+    sketch: tuple[float, float]
+    constant: int
+    varied: int
+    gaps: float = 0
+
+
+@dataclass(frozen=True)
+class MatrixProfile:
+    """The output of a step, or the input's numbers as a whole.
+
+    Attributes:
+        skew: That of the most skewed column, which is `skewed_column`.
+        giveaway: Likewise. It is measured only for input that has no profile by column.
+        is_fixed: Whether it follows from the rows alone, without labels or a seed.
+    """
+
+    name: str
+    width: int
+    train: MatrixSummary
+    test: MatrixSummary
+    skew: float = 0
+    skewed_column: int = 0
+    giveaway: float = 0
+    giveaway_column: int = 0
+    is_fixed: bool = True
+
+
+@dataclass(frozen=True)
+class Rows:
+    """Some rows. `features` and `labels` are fingerprints that depend on their order.
+
+    Attributes:
+        n_units: Groups and copies count once.
+        single: The share of rows that no other row repeats.
+    """
+
+    n_rows: int
+    n_units: int
+    features: str
+    labels: str
+    single: float
+
+
+@dataclass(frozen=True, eq=False)
+class Profile:
+    """What one model of one lab is given, and what its steps make of that.
+
+    Attributes:
+        whole: Both sides together, in the order of the ids or else of the input.
+        unordered: A fingerprint of the labelled rows that their order does not change.
+        class_sizes: A fingerprint of how many rows each class has.
+        labels_identify: Whether equal labels show equal rows, which sorted ones do not.
+        pairs: A fingerprint of the lookalike pairs, if the lab found them in the data.
+        named: False where the columns have only their positions for names.
+        wide: The input's numbers, where they are too many to profile by column.
+        step_names: Also of the steps that an error kept from running.
+    """
+
+    train: Rows
+    test: Rows
+    whole: Rows
+    unordered: str
+    class_sizes: str
+    labels_identify: bool
+    labels: ColumnProfile
+    pairs: str = ""
+    named: bool = True
+    columns: tuple[ColumnProfile, ...] = ()
+    wide: MatrixProfile | None = None
+    steps: tuple[MatrixProfile, ...] = ()
+    step_names: tuple[str, ...] = ()
+
+    @cached_property
+    def plain(self) -> dict[str, Any]:
+        """For JSON."""
+        return _plain(self)
+
+    @cached_property
+    def id(self) -> str:
+        return hashlib.sha256(json.dumps(self.plain).encode()).hexdigest()[:8]
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Profile) and self.id == other.id
+
+    def __hash__(self) -> int:
+        return hash(self.id)
+
+
+def profile_from(plain: Mapping[str, Any]) -> Profile:
+    parts = {
+        **{side: Rows(**plain[side]) for side in ("train", "test", "whole")},
+        "labels": _column(plain["labels"]),
+        "columns": tuple(map(_column, plain.get("columns", ()))),
+        "wide": _matrix(plain["wide"]) if "wide" in plain else None,
+        "steps": tuple(map(_matrix, plain.get("steps", ()))),
+        "step_names": tuple(plain.get("step_names", ())),
+    }
+    return Profile(**{**plain, **parts})
+
+
+def _column(plain: Mapping[str, Any]) -> ColumnProfile:
+    sides = {
+        side: Summary(**{**plain[side], "kind": Kind(plain[side]["kind"])})
+        for side in ("train", "test")
+    }
+    return ColumnProfile(**{**plain, **sides, "transient": tuple(plain.get("transient", ()))})
+
+
+def _matrix(plain: Mapping[str, Any]) -> MatrixProfile:
+    sides = {
+        side: MatrixSummary(**{**plain[side], "sketch": tuple(plain[side]["sketch"])})
+        for side in ("train", "test")
+    }
+    return MatrixProfile(**{**plain, **sides})
+
+
+def _plain(value: Any) -> Any:
+    """Fields at their defaults are left out."""
+    if isinstance(value, tuple):
+        return [_plain(part) for part in value]
+    if not is_dataclass(value):
+        return value
+    defaults = {
+        each.name: each.default if each.default_factory is MISSING else each.default_factory()
+        for each in fields(value)
+    }
+    parts = {name: getattr(value, name) for name in defaults}
+    return {name: _plain(part) for name, part in parts.items() if part != defaults[name]}

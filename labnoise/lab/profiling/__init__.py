@@ -1,0 +1,1 @@
+"""Measure the `Profile` of a model's input and of its steps."""

@@ -1,0 +1,115 @@
+"""Any features as columns, and any column as codes and numbers. Nothing is tidied on the way."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from sklearn.feature_extraction.text import CountVectorizer
+
+from labnoise.data.cells import as_text, narrowed, rows_as_array
+from labnoise.lab.profile import Kind
+from labnoise.stats.arrays import Floats, Ints
+
+MAX_LETTERS_READ = 2_000
+MIN_WORDS_OF_PROSE = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Cells:
+    """One column.
+
+    Attributes:
+        codes: Each row's place in `distinct`, or -1 for a gap.
+        numbers: The values, dates as days, or the lengths of texts. NaN for a gap.
+    """
+
+    is_text: bool
+    codes: Ints
+    distinct: pd.Index
+    numbers: Floats
+
+    def take(self, rows: Ints) -> "Cells":
+        return Cells(self.is_text, self.codes[rows], self.distinct, self.numbers[rows])
+
+    def hashes(self) -> Ints:
+        of_distinct = pd.util.hash_array(self.distinct.to_numpy(), categorize=False)
+        return np.append(of_distinct, np.uint64(0))[self.codes]
+
+    @cached_property
+    def words(self) -> sparse.csr_array | None:
+        """Rows × words, as they are written, if the column holds prose."""
+        if not self.is_text or self.codes.max() < 0:
+            return None
+        texts = np.append(self.distinct.to_numpy(object), "")[self.codes]
+        if np.mean([len(text.split()) for text in texts[:200]]) < MIN_WORDS_OF_PROSE:
+            return None
+        counter = CountVectorizer(
+            analyzer=lambda text: text[:MAX_LETTERS_READ].split(), binary=True
+        )
+        return sparse.csr_array(counter.fit_transform(texts))
+
+
+def as_table(features: Any) -> pd.DataFrame:
+    """Dense features with a column for each value of a row."""
+    if isinstance(features, pd.DataFrame):
+        return features
+    if isinstance(features, pd.Series):
+        return features.to_frame("input" if features.name is None else features.name)
+    if hasattr(features, "__arrow_c_stream__") and hasattr(features, "to_pandas"):
+        return as_table(features.to_pandas())
+    if isinstance(features, list) and all(isinstance(row, dict) for row in features):
+        table = pd.DataFrame(features)  # keys that few rows have may be rare values
+        return table.loc[:, table.notna().mean() > 0.5]
+    rows = rows_as_array(features)
+    if rows.ndim == 1:
+        return pd.DataFrame({"input": rows})
+    return pd.DataFrame(rows.reshape(len(rows), -1), copy=False)
+
+
+def plain_column(column: pd.Series) -> pd.Series:
+    """In the type of its values, be they stored as objects, as categories or sparsely."""
+    if isinstance(column.dtype, pd.CategoricalDtype | pd.SparseDtype):
+        column = column.astype(object)
+    return narrowed(column).infer_objects()
+
+
+def kind_of(column: pd.Series) -> Kind:
+    if column.isna().all():
+        return Kind.NOTHING
+    if column.dtype.kind == "M":
+        return Kind.DATES
+    is_mixed = pd.api.types.infer_dtype(column) in ("mixed-integer-float", "decimal")
+    return Kind.NUMBERS if column.dtype.kind in "biufm" or is_mixed else Kind.TEXT
+
+
+def cells_of(*parts: pd.Series) -> Cells:
+    """The rows of plain columns, one after the other. Parts of different kinds count as text."""
+    kinds = {kind_of(part) for part in parts} - {Kind.NOTHING}
+    if kinds <= {Kind.NUMBERS} or kinds == {Kind.DATES}:
+        numbers = np.concatenate([_numbers(part) for part in parts])
+        codes, distinct = pd.factorize(_comparable(numbers, are_dates=kinds == {Kind.DATES}))
+        return Cells(False, codes, pd.Index(distinct), numbers)
+    codes, distinct = pd.factorize(pd.concat([as_text(part) for part in parts]))
+    lengths = np.append(distinct.str.len().to_numpy(float), np.nan)
+    return Cells(True, codes, distinct, lengths[codes])
+
+
+def _numbers(column: pd.Series) -> Floats:
+    if column.isna().all():
+        return np.full(len(column), np.nan)
+    if column.dtype.kind == "M":
+        column = pd.to_datetime(column, utc=True) - pd.Timestamp(0, tz="UTC")
+    if column.dtype.kind == "m":
+        column = column / pd.Timedelta(days=1)
+    numbers = column.to_numpy(float, na_value=np.nan)
+    return np.where(np.isinf(numbers), np.nan, numbers)
+
+
+def _comparable(numbers: Floats, *, are_dates: bool) -> Floats:
+    """Fractions in single precision, which hides the last bits that differ between processors."""
+    with np.errstate(over="ignore"):
+        rounded = numbers.astype(np.float32).astype(float)
+    return (numbers if are_dates else np.where(numbers % 1 == 0, numbers, rounded)) + 0.0

@@ -1,0 +1,126 @@
+"""The profile of a model's input: its rows, its labels and each of its columns."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from labnoise.lab.fingerprints import digest
+from labnoise.lab.profile import MAX_SAMPLED_ROWS, Kind, Profile, Rows
+from labnoise.lab.profiling.cells import Cells, as_table, cells_of, kind_of, plain_column
+from labnoise.lab.profiling.columns import Layout, column_profile, significant
+from labnoise.lab.profiling.matrices import as_matrix, matrix_profile, row_hashes
+from labnoise.lab.setup import Setup
+from labnoise.lab.split import Features, Split
+from labnoise.stats.arrays import Ints
+from labnoise.stats.seeding import rng_for
+
+MAX_COLUMNS = 300
+N_STRETCHES = 4
+MIN_STRETCH_ROWS = 20
+
+
+@dataclass(frozen=True, eq=False)
+class _Column:
+    name: str
+    cells: Cells
+    kinds: list[Kind]
+
+
+def input_profile(setup: Setup, inputs: Features) -> tuple[Profile, Layout]:
+    """The profile has no steps yet. The layout serves for theirs."""
+    split, names = setup.split, setup.dataset.labels.names
+    columns, numbers, named = _read(inputs)
+    layout = _layout(split, columns, own_test_set=setup.dataset.is_test is not None)
+    hashes = np.zeros(len(layout.labels), np.uint64)
+    if numbers is not None:
+        hashes = np.concatenate([row_hashes(side) for side in numbers])
+    for column in columns:
+        hashes = pd.util.hash_array(hashes ^ column.cells.hashes())
+    labels = cells_of(pd.Series(names.astype(str)[layout.labels]))
+    label_hashes, order = labels.hashes(), np.argsort(_places(split), kind="stable")
+
+    def rows_at(rows: Ints) -> Rows:
+        return Rows(
+            n_rows=len(rows),
+            n_units=len(np.unique(layout.units[rows])),
+            features=digest(hashes[rows].tobytes()),
+            labels=digest(label_hashes[rows].tobytes()),
+            single=significant(np.mean(~pd.Series(hashes[rows]).duplicated(keep=False)), 4),
+        )
+
+    profile = Profile(
+        train=rows_at(layout.train),
+        test=rows_at(layout.test),
+        whole=rows_at(order),
+        unordered=digest(np.sort(pd.util.hash_array(hashes ^ label_hashes)).tobytes()),
+        class_sizes=digest(np.sort(label_hashes).tobytes()),
+        labels_identify=split.train_keys is not None or not _is_sorted(split.truth),
+        labels=column_profile("labels", labels, [Kind.TEXT] * 2, layout, is_label=True),
+        pairs=digest(repr(sorted(setup.pairs))) if setup.pairs_were_found else "",
+        named=named,
+        columns=tuple(column_profile(c.name, c.cells, c.kinds, layout) for c in columns),
+        wide=numbers and matrix_profile("input", *numbers, layout, is_input=True),
+    )
+    return profile, layout
+
+
+def _read(inputs: Features) -> tuple[list[_Column], tuple[Any, Any] | None, bool]:
+    """The columns to profile one by one; the rest as two matrices; and whether they have names."""
+    if sparse.issparse(inputs.train) or sparse.issparse(inputs.test):
+        return [], (as_matrix(inputs.train), as_matrix(inputs.test)), False
+    train, test = (as_table(side).rename(columns=str) for side in (inputs.train, inputs.test))
+    named = list(train.columns) != [str(place) for place in range(train.shape[1])]
+    train, test = (side.loc[:, ~side.columns.duplicated()] for side in (train, test))
+    test = test.reindex(columns=train.columns)  # a column that it lacks is empty
+    numbers = None
+    if train.shape[1] > MAX_COLUMNS:
+        others = train.select_dtypes(exclude=["number", "bool"]).columns[:MAX_COLUMNS]
+        numbers = as_matrix(train.drop(columns=others)), as_matrix(test.drop(columns=others))
+        train = train[others]
+    columns = []
+    for name in train.columns:
+        sides = [plain_column(side[name]) for side in (train, test)]
+        columns.append(_Column(name, cells_of(*sides), [kind_of(side) for side in sides]))
+    return columns, numbers, named
+
+
+def _layout(split: Split, columns: list[_Column], *, own_test_set: bool) -> Layout:
+    n_train, n_rows = len(split.truth), len(split.truth) + len(split.key)
+    train, test = np.arange(n_train), np.arange(n_train, n_rows)
+    sample = [
+        np.sort(rng_for("profile").permutation(rows)[:MAX_SAMPLED_ROWS]) for rows in (train, test)
+    ]
+    # Time may run with the ids, with the order of the input, or with a column of dates.
+    times: list[Any] = [train, split.train_rows]
+    times += [each.cells.numbers[train] for each in columns if each.kinds[0] is Kind.DATES][:1]
+    orders = {order.tobytes(): order for order in (np.argsort(t, kind="stable") for t in times)}
+    eras = [
+        era
+        for order in orders.values()
+        if n_train >= N_STRETCHES * MIN_STRETCH_ROWS and not _is_sorted(split.truth[order])
+        for era in np.array_split(order, N_STRETCHES)
+    ]
+    return Layout(
+        labels=np.r_[split.truth, split.key].astype(int),
+        units=np.r_[split.train_units, split.test_units],
+        train=train,
+        test=test,
+        sample=np.concatenate(sample),
+        # Test rows drawn at random from all times do not drift away from the training rows.
+        stretches=[np.flatnonzero(np.isin(sample[0], era)) for era in eras if own_test_set],
+        eras=[*eras, train, test],
+    )
+
+
+def _places(split: Split) -> Ints:
+    if split.train_keys is None or split.test_keys is None:
+        return np.r_[split.train_rows, split.test_rows]
+    return np.concatenate([split.train_keys, split.test_keys])
+
+
+def _is_sorted(labels: Ints) -> bool:
+    """Rows sorted by class differ from one stretch to the next, but not through drift."""
+    return bool(np.count_nonzero(np.diff(labels)) < len(np.unique(labels)))

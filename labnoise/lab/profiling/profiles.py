@@ -1,0 +1,72 @@
+"""Each model's profile, measured when it is first asked for."""
+
+import warnings
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from sklearn.pipeline import Pipeline
+
+from labnoise.lab.fitting import Learner
+from labnoise.lab.profile import MatrixProfile, Profile
+from labnoise.lab.profiling.columns import Layout
+from labnoise.lab.profiling.inputs import input_profile
+from labnoise.lab.profiling.matrices import as_matrix, matrix_profile
+from labnoise.lab.setup import Setup
+from labnoise.lab.split import Features
+from labnoise.models.seeding import run_seeded
+from labnoise.models.steps import Step, fit_step, inner_steps, preprocessing, step_names
+from labnoise.threads import one_thread
+
+
+class Profiles:
+    def __init__(self, setup: Setup) -> None:
+        self._setup = setup
+        self._of_input: dict[Features, tuple[Profile, Layout]] = {}
+        self._of_model: dict[str, Profile] = {}
+
+    def of(self, model: str) -> Profile:
+        if model not in self._of_model:
+            learner = self._setup.learners[model]
+            with one_thread(), warnings.catch_warnings(action="ignore"):
+                if learner.inputs not in self._of_input:
+                    self._of_input[learner.inputs] = input_profile(self._setup, learner.inputs)
+                profile, layout = self._of_input[learner.inputs]
+                steps, _ = run_seeded(lambda: _step_profiles(learner, layout), 0)
+            names = tuple(step_names(*_pipeline_in(learner.model.source)))
+            self._of_model[model] = replace(profile, steps=steps, step_names=names)
+        return self._of_model[model]
+
+
+def _step_profiles(learner: Learner, layout: Layout) -> tuple[MatrixProfile, ...]:
+    """As far as the steps run. The cases show the error of one that does not."""
+    profiles = []
+    with suppress(Exception):  # the user's steps may raise anything
+        for step, is_fixed in _steps(learner, layout):
+            train, test = as_matrix(step.train), as_matrix(step.test)
+            profiles.append(matrix_profile(step.name, train, test, layout, is_fixed=is_fixed))
+    return tuple(profiles)
+
+
+def _steps(learner: Learner, layout: Layout) -> Iterator[tuple[Step, bool]]:
+    """Each step as fitted on the true labels, and whether those or a seed could have mattered."""
+    prefix, pipeline = _pipeline_in(learner.model.source)
+    shared = {step.name: step for step in learner.shared().steps}
+    train, test = learner.features.train, learner.features.test
+    labels = learner.classes[layout.labels[layout.train]]
+    for name, unfitted in preprocessing(pipeline) if pipeline else ():
+        if not hasattr(unfitted, "transform"):
+            continue  # it resamples the training rows
+        step = shared.get(name) or fit_step(prefix + name, unfitted, train, test, labels, 0)
+        inner = list(inner_steps(step.name, step.fitted, train, test))
+        yield from ((each, name in shared) for each in (*inner, step))
+        train, test = step.train, step.test
+
+
+def _pipeline_in(model: Any) -> tuple[str, Pipeline | None]:
+    """The model's pipeline, also inside a search or a calibration, and the path to it."""
+    path = ""
+    while model is not None and not isinstance(model, Pipeline):
+        path, model = path + "estimator__", getattr(model, "estimator", None)
+    return path, model

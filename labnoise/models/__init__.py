@@ -1,0 +1,1 @@
+"""Any classifier behind one interface, for the lab and for `find`."""
