@@ -64,7 +64,7 @@ def of_one_sample(draws, record, judge):
 def is_named(names, lead):
     """As a whole word: `column 2` is not in `column 27`, but `pca` is in `pca__whiten`."""
     words = re.sub("[`'\"]", "", lead).replace("__", " ")
-    return any(re.search(rf"\b{re.escape(name)}\b", words) for name in names)
+    return any(re.search(rf"\b{re.escape(name)}\b", words, re.I) for name in names)
 
 
 def share(results, test):

@@ -2,9 +2,12 @@
 
 from dataclasses import dataclass
 
-from labnoise.gate import messages
-from labnoise.gate.checks import case_check
+from labnoise import InputError
+from labnoise.gate import summary
+from labnoise.gate.checks import case_check, failure_check
+from labnoise.gate.resampling import allowing_for_rows
 from labnoise.gate.review import review
+from labnoise.lab.fitting import error_line
 
 LEAD_LINES = 2
 
@@ -32,35 +35,39 @@ class Verdict:
 
 def record(lab):
     checks = checks_of(lab)
-    if leaks := checks[0].leaks:
+    if leaks := [leak for check in checks for leak in check.leaks]:
         raise ValueError(f"The sound project {lab.name} cannot be recorded. {leaks[0]}")
     return {check.name: check.entry for check in checks}
 
 
 def judge(build_lab, recorded):
     try:
-        checks = checks_of(build_lab())
+        checks = checks_of(build_lab(), recorded)
+    except InputError as error:
+        return Verdict(error=True, lead=lead_of(str(error).splitlines()))
     except Exception as error:  # a faulty model may raise anything
-        return Verdict(error=True, lead=first_lines(f"{type(error).__name__}: {error}"))
+        if not hasattr(error, "labnoise_failure"):
+            raise  # a fault of labnoise's own is no catch
+        check = failure_check(error.labnoise_failure, error_line(error))
+        _, *said = summary.errors("", [check], recorded)
+        return Verdict(error=True, lead=lead_of(said))
     found = review(checks, recorded, None, whole_run=False)
-    leaky = [check for check in checks if check.leaks]
-    said = [
-        *map(messages.leaked, leaky),
-        *(messages.mismatch(check, recorded[check.name]) for check in found.moved),
-        *map(messages.shifted, found.shifts),
-    ]
+    leaks = list(dict.fromkeys(leak for check in checks for leak in check.leaks))
+    _, *said = [*summary.failures("", found)] or [""]
     rates = [check.entry.case[-2] for check in found.moved]
     return Verdict(
         clean=0 in rates,
-        leak=bool(leaky),
+        leak=bool(leaks),
+        profile=bool(found.faulty),
         noisy=any(rates) or bool(found.shifts),
-        lead=first_lines(said[0]) if said else "",
+        lead=lead_of([*leaks, *said]),
     )
 
 
-def checks_of(lab):
-    return [case_check(lab.run_case(case), None) for case in lab.cases()]
+def checks_of(lab, recorded=None):
+    results = map(lab.run_case, lab.cases())
+    return [allowing_for_rows(case_check(each, None), each, recorded or {}) for each in results]
 
 
-def first_lines(text):
-    return "\n".join(text.splitlines()[:LEAD_LINES])
+def lead_of(lines):
+    return "\n".join(line.strip() for line in lines[:LEAD_LINES])

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from labnoise.gate.profiles.changes import input_changes, step_changes
-from labnoise.gate.profiles.faults import faults
+from labnoise.gate.profiles.faults import input_faults, step_faults
 from labnoise.gate.profiles.rows import Pair
 from labnoise.gate.profiles.wording import quoted, sentence, some
 from labnoise.gate.store import Entry
@@ -28,7 +28,9 @@ NOTHING_BUT_ROWS = (
 def faults_of(stored: Entry, obtained: Entry) -> tuple[str, ...]:
     if stored.profile is None or obtained.profile is None:
         return ()
-    return faults(stored.profile, obtained.profile)
+    before, after = stored.profile, obtained.profile
+    same = stored.fingerprints.get("model") == obtained.fingerprints.get("model")
+    return input_faults(before, after) or step_faults(before, after, same_settings=same)
 
 
 def explanation(stored: Entry, obtained: Entry) -> list[str]:
@@ -39,11 +41,14 @@ def explanation(stored: Entry, obtained: Entry) -> list[str]:
     if before is None or after is None:
         return changed or [f"Changed: {NOTHING_RECORDED}."]
     same_rows = Pair(before, after).same_rows
-    in_input = [*faults(before, after)] or [*input_changes(before, after)]
+    in_input = input_faults(before, after) or input_changes(before, after)
     parts = _parts_come_and_gone(before.step_names, after.step_names)
+    # What is wrong with the input carries on into every step.
     outputs = [] if in_input else [*step_changes(before, after)]
+    in_steps = [fault for fault in faults_of(stored, obtained) if fault not in in_input]
     # Among other rows, a changed setting is certain and a changed output only likely.
-    found = [*in_input, *parts, *(outputs + changed if same_rows else changed + outputs)]
+    rest = [*outputs, *in_steps, *changed] if same_rows else [*changed, *outputs, *in_steps]
+    found = [*in_input, *parts, *rest]
     return found or [f"Changed: {NOTHING_RECORDED if same_rows else NOTHING_BUT_ROWS}."]
 
 

@@ -12,8 +12,8 @@ ACCEPT = "If the change is intended, record it with --labnoise-update."
 COMPARISONS = {
     Comparison.TIGHT: "Compared tightly, as the rows and the noise are those recorded.",
     Comparison.REFITTED: (
-        "Compared allowing for resampling, as the training rows or the noise differ from those "
-        "recorded."
+        "Compared allowing for resampling, as the training rows, their form or the noise differ "
+        "from those recorded."
     ),
     Comparison.RESAMPLED: (
         "Compared allowing for resampling, as the rows differ from those recorded."

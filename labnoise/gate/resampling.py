@@ -7,6 +7,7 @@ from statistics import variance
 from typing import TYPE_CHECKING
 
 from labnoise.gate.checks import Check, Comparison
+from labnoise.gate.profiles.changes import is_rearranged
 from labnoise.gate.profiles.rows import Pair
 from labnoise.gate.store import Entry
 
@@ -62,7 +63,18 @@ def _comparison(recorded: Entry, entry: Entry) -> Comparison:
         return Comparison.OTHER_PAIRS
     if not pair.same_side("test"):
         return Comparison.RESAMPLED
-    return Comparison.TIGHT if same_noise and pair.same_rows else Comparison.REFITTED
+    is_tight = same_noise and pair.same_rows and not _is_restated(pair)
+    return Comparison.TIGHT if is_tight else Comparison.REFITTED
+
+
+def _is_restated(pair: Pair) -> bool:
+    """The same columns, in another order or precision, send a forest or a network another way."""
+    if pair.gone or any(
+        old is None or old.train.fingerprint != new.train.fingerprint for old, new in pair.columns
+    ):
+        return False
+    reordered = is_rearranged(pair) and not pair.same_features
+    return reordered or pair.before.precision != pair.after.precision
 
 
 def _sampling_variance(measure: "Measure") -> float:

@@ -14,8 +14,8 @@ from labnoise.lab.cases import Case, CaseFailure, CaseResult
 from labnoise.lab.experiments import ANSWER_KEYS, FINDERS, REPAIRS, Bench, ignores_labels, measure
 from labnoise.lab.fingerprints import digest
 from labnoise.lab.grid import DEFAULT_RATES, Grid, chosen, rates_of, seeds_of
-from labnoise.lab.leaks import LEARNS_NOTHING
 from labnoise.lab.models import DEFAULT_MODELS, named_models
+from labnoise.lab.prefitted import LEARNS_NOTHING
 from labnoise.lab.profiling.profiles import Profiles
 from labnoise.lab.scorers import as_metric
 from labnoise.lab.setup import Encode, Setup, set_up

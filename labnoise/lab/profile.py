@@ -47,6 +47,7 @@ class Summary:
 
     Attributes:
         top: The share of the commonest value, where a gap counts as one.
+        spike: The share of the commonest number, or of the commonest length of prose.
         mean: Of the numbers, or of the texts' lengths, with the extremes clipped. So is `sd`.
         values: The share of each common value.
         rarer: The largest share among the other values.
@@ -56,6 +57,7 @@ class Summary:
     fingerprint: str
     top: float
     gaps: float = 0
+    spike: float = 0
     mean: float | None = None
     sd: float | None = None
     values: Mapping[str, float] = field(default_factory=dict)
@@ -72,6 +74,7 @@ class ColumnProfile:
         transient: Common values that some stretch of rows lacks.
         information: The column's mutual information with its most telling class, in nats.
         giveaway: The most that it settles of any one class's uncertainty, from 0 to 1.
+        is_used: False if the model's `ColumnTransformer` drops it.
     """
 
     name: str
@@ -82,6 +85,7 @@ class ColumnProfile:
     transient: tuple[str, ...] = ()
     information: float = 0
     giveaway: float = 0
+    is_used: bool = True
 
 
 @dataclass(frozen=True)
@@ -89,7 +93,7 @@ class MatrixSummary:
     """Many columns at once, on one side. Their names would give away rare categories and words.
 
     Attributes:
-        scale: The root mean square of a typical column.
+        scale: The length of a typical row.
         sketch: Two sums that almost any change moves, but another processor's rounding does not.
     """
 
@@ -146,10 +150,14 @@ class Profile:
         unordered: A fingerprint of the labelled rows that their order does not change.
         class_sizes: A fingerprint of how many rows each class has.
         labels_identify: Whether equal labels show equal rows, which sorted ones do not.
+        own_test: Whether the user chose the test rows.
+        precision: A fingerprint of the types in which the numbers are stored.
         pairs: A fingerprint of the lookalike pairs, if the lab found them in the data.
         named: False where the columns have only their positions for names.
         wide: The input's numbers, where they are too many to profile by column.
         step_names: Also of the steps that an error kept from running.
+        output: What the classifier gets, if every step ran.
+        scale_matters: Whether the classifier is of a kind that depends on its input's scale.
     """
 
     train: Rows
@@ -159,12 +167,16 @@ class Profile:
     class_sizes: str
     labels_identify: bool
     labels: ColumnProfile
+    own_test: bool
+    precision: str
     pairs: str = ""
     named: bool = True
     columns: tuple[ColumnProfile, ...] = ()
     wide: MatrixProfile | None = None
     steps: tuple[MatrixProfile, ...] = ()
     step_names: tuple[str, ...] = ()
+    output: MatrixProfile | None = None
+    scale_matters: bool = False
 
     @cached_property
     def plain(self) -> dict[str, Any]:
@@ -187,7 +199,7 @@ def profile_from(plain: Mapping[str, Any]) -> Profile:
         **{side: Rows(**plain[side]) for side in ("train", "test", "whole")},
         "labels": _column(plain["labels"]),
         "columns": tuple(map(_column, plain.get("columns", ()))),
-        "wide": _matrix(plain["wide"]) if "wide" in plain else None,
+        **{part: _matrix(plain[part]) for part in ("wide", "output") if part in plain},
         "steps": tuple(map(_matrix, plain.get("steps", ()))),
         "step_names": tuple(plain.get("step_names", ())),
     }

@@ -13,9 +13,10 @@ from labnoise.data.features import ID_NAME, LABEL_COPY, make_encoder
 from labnoise.errors import InputError
 from labnoise.lab.fingerprints import columns_read, digest, libraries_of, settings_of
 from labnoise.lab.fitting import Learner
-from labnoise.lab.leaks import data_leaks, model_leaks
+from labnoise.lab.leaks import data_leaks
 from labnoise.lab.lookalikes import confused_pairs
 from labnoise.lab.models import is_built_in, load_model
+from labnoise.lab.prefitted import model_leaks
 from labnoise.lab.split import Features, Split, split_dataset
 from labnoise.models.inputs import encoded_dtype, is_plain_numbers, text_column
 from labnoise.models.interface import class_values
@@ -99,7 +100,7 @@ def set_up(
         pairs_were_found=pairs_were_found,
         fingerprints=fingerprints,
         settings=settings,
-        leaks={n: (*in_data, *model_leaks(each.model, split)) for n, each in learners.items()},
+        leaks={n: (*in_data, *model_leaks(each, split)) for n, each in learners.items()},
         warnings={name: tuple(_label_copies(dataset, each)) for name, each in learners.items()},
         notes=(*split.notes, *_ungrouped_ids(dataset), *_inputs(dataset, learners.values())),
     )

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, NoReturn
 
 import numpy as np
+import pandas as pd
 from sklearn.compose import ColumnTransformer
 from sklearn.pipeline import FeatureUnion, Pipeline
 from sklearn.utils import _safe_indexing
@@ -105,6 +106,19 @@ def inner_steps(name: str, fitted: Any, train: Any, test: Any) -> Iterator[Step]
             if _does_something(part) and place.stop > place.start:
                 sides = (_safe_indexing(side, columns, axis=1) for side in (train, test))
                 yield from _transformed(f"{name}__{inner}", part, *sides)
+
+
+def columns_dropped(fitted: Any, table: Any) -> set[str]:
+    """The names of the columns that a `ColumnTransformer` passes to none of its branches."""
+    if not (isinstance(fitted, ColumnTransformer) and isinstance(table, pd.DataFrame)):
+        return set()
+    used = {
+        name
+        for _, part, columns in fitted.transformers_
+        if not (isinstance(part, str) and part == "drop")
+        for name in pd.DataFrame(_safe_indexing(table.head(1), columns, axis=1)).columns
+    }
+    return {str(name) for name in table.columns if name not in used}
 
 
 def _transformed(name: str, fitted: Any, train: Any, test: Any) -> list[Step]:

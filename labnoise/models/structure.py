@@ -6,10 +6,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from sklearn.base import clone
+from sklearn.naive_bayes import ComplementNB, MultinomialNB
 from sklearn.pipeline import FeatureUnion, Pipeline
 
 # Settings with which a boosting library is told to read a table's columns by itself.
 OWN_ENCODING = ("cat_features", "text_features", "enable_categorical", "categorical_features")
+SCALE_MATTERS = (
+    *("sklearn.linear_model", "sklearn.neighbors", "sklearn.neural_network", "sklearn.svm"),
+    "skorch",
+)
+COUNTING_MODELS = (ComplementNB, MultinomialNB)
 PROBE_ROWS = 20
 
 
@@ -42,6 +48,21 @@ def _prepares_columns(estimator: Any) -> bool:
     return isinstance(estimator, Pipeline) or any(
         value is True or (pd.api.types.is_list_like(value) and len(value)) for value in told
     )
+
+
+def pipeline_in(model: Any) -> tuple[str, Pipeline | None]:
+    """The path to the model's pipeline, also inside a search or a calibration, and the pipeline."""
+    path = ""
+    while model is not None and not isinstance(model, Pipeline):
+        path, model = path + "estimator__", getattr(model, "estimator", None)
+    return path, model
+
+
+def scale_matters(model: Any) -> bool:
+    """Whether the classifier is known to learn something else from rescaled numbers."""
+    _, pipeline = pipeline_in(model)
+    classifier = type(model if pipeline is None else pipeline.steps[-1][1])
+    return classifier.__module__.startswith(SCALE_MATTERS) or classifier in COUNTING_MODELS
 
 
 def reads_texts(model: Any, table: pd.DataFrame) -> bool:

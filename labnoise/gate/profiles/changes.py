@@ -6,13 +6,12 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from labnoise.gate.profiles import wording
-from labnoise.gate.profiles.rows import SIDES, Pair, cohens_h
+from labnoise.gate.profiles.rows import SIDES, Pair, cohens_h, same_output
 from labnoise.gate.profiles.skews import DRIFT_MARGIN, drift_of
 from labnoise.gate.profiles.wording import column_name, quoted, sentence, some, times, where
 from labnoise.lab.profile import ColumnProfile, Kind, MatrixProfile, Profile, Summary
 
 MAX_SENTENCES = 3
-SKETCH_ROUNDING = 0.002
 # Among other rows, a step's output has changed if its scale or width moved by these factors.
 MIN_RESCALING, MIN_RESIZING = 1.3, 1.2
 
@@ -25,7 +24,12 @@ def input_changes(before: Profile, after: Profile) -> tuple[str, ...]:
         found.append(f"the input's numbers {change}")
     if pair.is_relabelled:
         found.append("the labels changed, though the rows are the same")
-    rest = [f"more columns changed ({len(found) - MAX_SENTENCES:,})"] * (len(found) > MAX_SENTENCES)
+    sizes = [each.train.n_rows for each in (before, after)]
+    if not pair.same_rows and pair.same_side("test") and sizes[0] != sizes[1]:
+        found.append(f"there are {sizes[1]:,} training rows, where there were {sizes[0]:,}")
+    rest = [f"{len(found) - MAX_SENTENCES:,} more changes are not shown"] * (
+        len(found) > MAX_SENTENCES
+    )
     return tuple(map(sentence, [*found[:MAX_SENTENCES], *rest]))
 
 
@@ -34,7 +38,7 @@ def step_changes(before: Profile, after: Profile) -> tuple[str, ...]:
     """The first step whose output changed. Those after it follow from that."""
     pair, stored = Pair(before, after), {step.name: step for step in before.steps}
     for step in after.steps:
-        if pair.same_rows and any(_same_output(old, step) for old in before.steps):
+        if pair.same_rows and any(same_output(old, step) for old in before.steps):
             continue
         if step.name in stored and (change := _matrix_change(pair, stored[step.name], step)):
             return (sentence(f"the output of step {quoted(step.name)} {change}"),)
@@ -44,9 +48,11 @@ def step_changes(before: Profile, after: Profile) -> tuple[str, ...]:
 def _columns_come_and_gone(pair: Pair) -> Iterator[str]:
     before, after = pair.before, pair.after
     new = [column_name(after, column) for old, column in pair.columns if old is None]
-    gone = [column_name(before, column) for column in pair.gone]
+    gone = [
+        column_name(before, column) for column in pair.gone if before.named or column.train.top < 1
+    ]
     if not after.named and len(new) == len(after.columns) and gone:
-        yield f"the input has {len(after.columns):,} columns, where it had {len(before.columns):,}"
+        yield wording.resized(before, after)
         return
     for names, state in ((gone, "gone"), (new, "new")):
         if names:
@@ -69,13 +75,13 @@ def _columns_changed(pair: Pair) -> Iterator[str]:
     """Largest first, with one sentence for the columns that changed alike."""
     sized = []
     for old, new in pair.columns:
-        if old and (sides := [side for side in SIDES if _has_changed(pair, old, new, side)]):
+        if old and (sides := [side for side in SIDES if has_changed(pair, old, new, side)]):
             before, after = getattr(old, sides[0]), getattr(new, sides[0])
             if ratio := wording.rescaling(before, after):
                 change = f"is {times(ratio)}{where(sides)} than recorded"
             else:
                 change = f"changed{where(sides)} ({wording.contrast(before, after, '->')})"
-            sized.append((_distance(before, after), change, column_name(pair.after, new)))
+            sized.append((distance(before, after), change, column_name(pair.after, new)))
         elif old and _says_less(pair, old, new):
             sized.append(
                 (0, "says less about the labels than it did", column_name(pair.after, new))
@@ -87,14 +93,14 @@ def _columns_changed(pair: Pair) -> Iterator[str]:
         yield f"{name} {change}" + (f"; the same goes for {some(others)}" if others else "")
 
 
-def _has_changed(pair: Pair, old: ColumnProfile, new: ColumnProfile, side: str) -> bool:
+def has_changed(pair: Pair, old: ColumnProfile, new: ColumnProfile, side: str) -> bool:
     before, after = getattr(old, side), getattr(new, side)
     if pair.same_side(side):
         return before.fingerprint != after.fingerprint
     if before.kind is after.kind is Kind.DATES:
         return False  # they move on
     allowed = pair.z() * pair.error(side) + DRIFT_MARGIN * drift_of(pair, old)
-    return _distance(before, after) > allowed
+    return distance(before, after) > allowed
 
 
 def _says_less(pair: Pair, old: ColumnProfile, new: ColumnProfile) -> bool:
@@ -102,11 +108,11 @@ def _says_less(pair: Pair, old: ColumnProfile, new: ColumnProfile) -> bool:
     return not pair.same_rows and fall > pair.z() * pair.error("whole") + drift_of(pair, old)
 
 
-def _distance(before: Summary, after: Summary) -> float:
+def distance(before: Summary, after: Summary) -> float:
     """Roughly on the scale of Cohen's h."""
     if before.kind is not after.kind:
         return math.pi
-    moves = [cohens_h(before.gaps, after.gaps), cohens_h(before.top, after.top)]
+    moves = [cohens_h(before.gaps, after.gaps), cohens_h(before.spike, after.spike)]
     moves += [
         cohens_h(before.values.get(value, before.rarer), after.values.get(value, after.rarer))
         for value in {*before.values, *after.values}
@@ -116,16 +122,8 @@ def _distance(before: Summary, after: Summary) -> float:
     return max(map(abs, moves))
 
 
-def _same_output(old: MatrixProfile, new: MatrixProfile) -> bool:
-    sums = zip(old.train.sketch + old.test.sketch, new.train.sketch + new.test.sketch, strict=True)
-    same_gaps = (old.train.gaps, old.test.gaps) == (new.train.gaps, new.test.gaps)
-    return (
-        old.width == new.width and same_gaps and all(abs(a - b) < SKETCH_ROUNDING for a, b in sums)
-    )
-
-
 def _matrix_change(pair: Pair, old: MatrixProfile, new: MatrixProfile) -> str | None:
-    if pair.same_rows and _same_output(old, new):
+    if pair.same_rows and same_output(old, new):
         return None
     if abs(math.log((new.width + 1) / (old.width + 1))) > (
         0 if pair.same_rows else math.log(MIN_RESIZING)

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from statistics import NormalDist
 
-from labnoise.lab.profile import MAX_SAMPLED_ROWS, ColumnProfile, Profile
+from labnoise.lab.profile import MAX_SAMPLED_ROWS, ColumnProfile, MatrixProfile, Profile
 
 # The chance that sampling alone raises an alarm, over all columns.
 FALSE_ALARM_RATE = 0.001
 STATISTICS_PER_COLUMN = 30
+SKETCH_ROUNDING = 0.002
 SIDES = ("train", "test")
 
 
@@ -77,13 +78,35 @@ class Pair:
 
     def error(self, side: str) -> float:
         """The standard error of Cohen's h between the stored and the present rows of a side."""
-        return math.sqrt(sum(1 / getattr(each, side).n_units for each in (self.before, self.after)))
+        return math.sqrt(1 / getattr(self.before, side).n_units + 1 / self.n_units(side))
+
+    def n_units(self, side: str) -> float:
+        """How many independent rows there are now. A fault that makes rows equal hides some."""
+        before, after = getattr(self.before, side), getattr(self.after, side)
+        return max(after.n_units, after.n_rows * before.n_units / before.n_rows)
+
+    @cached_property
+    def skew_errors(self) -> tuple[float, float]:
+        """The standard error of Cohen's h between training and test rows: then, and now."""
+        then = [getattr(self.before, side).n_units for side in SIDES]
+        return _error(then), _error([self.n_units(side) for side in SIDES])
+
+    @cached_property
+    def same_features(self) -> bool:
+        """Whether the classifier gets the very numbers that it got, however they are now made."""
+        before, after = self.before.output, self.after.output
+        return bool(self.same_rows and before and after and same_output(before, after))
 
 
-def skew_error(profile: Profile) -> float:
-    """The standard error of Cohen's h between a profile's training rows and its test rows."""
-    sides = (profile.train, profile.test)
-    return math.sqrt(sum(1 / min(side.n_units, MAX_SAMPLED_ROWS) for side in sides))
+def same_output(old: MatrixProfile, new: MatrixProfile) -> bool:
+    sums = zip(old.train.sketch + old.test.sketch, new.train.sketch + new.test.sketch, strict=True)
+    same_gaps = (old.train.gaps, old.test.gaps) == (new.train.gaps, new.test.gaps)
+    same_sums = all(abs(before - after) < SKETCH_ROUNDING for before, after in sums)
+    return old.width == new.width and same_gaps and same_sums
+
+
+def _error(sizes: list[float]) -> float:
+    return math.sqrt(sum(1 / min(size, MAX_SAMPLED_ROWS) for size in sizes))
 
 
 def cohens_h(before: float, after: float) -> float:

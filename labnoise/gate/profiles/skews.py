@@ -1,9 +1,10 @@
 """Find skews between training and test rows that are new: beyond sampling and recorded drift."""
 
+import math
 from collections.abc import Sequence
 
-from labnoise.gate.profiles.rows import Pair, skew_error
-from labnoise.lab.profile import USUAL_SKEW, Aspect, ColumnProfile, MatrixProfile
+from labnoise.gate.profiles.rows import Pair
+from labnoise.lab.profile import MAX_SAMPLED_ROWS, USUAL_SKEW, Aspect, ColumnProfile, MatrixProfile
 
 # However many rows there are, less than Cohen's "small" is no skew: 10 points at the median.
 MIN_SKEW = 0.2
@@ -17,13 +18,26 @@ def new_skew(pair: Pair, recorded: Sequence[ColumnProfile], column: ColumnProfil
     found = []
     for aspect in Aspect:
         skew = max((each.skew.get(aspect, 0) for each in recorded), default=0)
-        drift = max(each.drift.get(aspect, 0) for each in (*recorded, column))
+        # Test rows drawn at random from all times do not drift away from the training rows.
+        drift = max(each.drift.get(aspect, 0) for each in (*recorded, column)) * pair.after.own_test
         if column.skew.get(aspect, 0) > _allowed(pair, skew, drift, pair.z(), aspect):
             found.append(aspect)
     if not recorded and not pair.same_rows and is_drifting(pair):
         return None  # nothing says how far this column drifts
     return (
         Aspect.UNSEEN if Aspect.UNSEEN in found and column.train.values else next(iter(found), None)
+    )
+
+
+def new_drift(pair: Pair, recorded: Sequence[ColumnProfile], column: ColumnProfile) -> bool:
+    """Whether some stretch of rows stands apart, as when a new week comes in another unit."""
+    # A stretch is a quarter of the training rows, set against the other three.
+    error = math.sqrt(16 / 3 / min(pair.n_units("train"), MAX_SAMPLED_ROWS))
+    return any(
+        drift
+        > max((pair.z() - USUAL_SKEW) * error, MIN_SKEW)
+        + 2 * DRIFT_MARGIN * max(each.drift.get(aspect, 0) for each in recorded)
+        for aspect, drift in column.drift.items()
     )
 
 
@@ -38,7 +52,9 @@ def has_new_skew(pair: Pair, recorded: Sequence[MatrixProfile], matrix: MatrixPr
         if aspect != Aspect.LABEL
     ]
     skew = max((each.skew for each in recorded), default=0)
-    return matrix.skew > _allowed(pair, skew, max(inherited, default=0), pair.z(matrix.width), None)
+    return matrix.skew > _allowed(
+        pair, skew, max(inherited, default=0) * pair.after.own_test, pair.z(matrix.width), None
+    )
 
 
 def is_drifting(pair: Pair) -> bool:
@@ -52,14 +68,14 @@ def drift_of(pair: Pair, column: ColumnProfile) -> float:
 
 
 def _beyond_sampling(pair: Pair, column: ColumnProfile) -> list[tuple[str, float]]:
-    usual = USUAL_SKEW * max(skew_error(pair.before), skew_error(pair.after))
+    usual = USUAL_SKEW * max(pair.skew_errors)
     return [(aspect, max(value - usual, 0)) for aspect, value in column.skew.items()]
 
 
 def _allowed(pair: Pair, skew: float, drift: float, z: float, aspect: Aspect | None) -> float:
-    error = skew_error(pair.after)
+    error = pair.skew_errors[1]
     sampling = max(z * error, MIN_LABEL_SKEW if aspect is Aspect.LABEL else MIN_SKEW)
-    known = max(skew - USUAL_SKEW * skew_error(pair.before), 0)
+    known = max(skew - USUAL_SKEW * pair.skew_errors[0], 0)
     if pair.same_rows:  # then nothing has drifted
         return sampling + known
     return max(sampling + DRIFT_MARGIN * max(known, drift), skew + sampling * bool(known))

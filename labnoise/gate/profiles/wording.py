@@ -21,6 +21,10 @@ def column_name(profile: Profile, column: ColumnProfile) -> str:
     return quoted(column.name) if profile.named else f"column {column.name}"
 
 
+def resized(before: Profile, after: Profile) -> str:
+    return f"the input has {len(after.columns):,} columns, where it had {len(before.columns):,}"
+
+
 def some(names: Sequence[str]) -> str:
     rest = [f"{len(names) - MAX_NAMED:,} more"] if len(names) > MAX_NAMED + 1 else []
     return joined([*names[:MAX_NAMED], *rest] if rest else names)

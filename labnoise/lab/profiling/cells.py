@@ -15,6 +15,7 @@ from labnoise.stats.arrays import Floats, Ints
 
 MAX_LETTERS_READ = 2_000
 MIN_WORDS_OF_PROSE = 3
+MAX_CATEGORIES = 50
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,15 +42,22 @@ class Cells:
     @cached_property
     def words(self) -> sparse.csr_array | None:
         """Rows × words, as they are written, if the column holds prose."""
-        if not self.is_text or self.codes.max() < 0:
+        if not is_prose(self):
             return None
         texts = np.append(self.distinct.to_numpy(object), "")[self.codes]
-        if np.mean([len(text.split()) for text in texts[:200]]) < MIN_WORDS_OF_PROSE:
-            return None
         counter = CountVectorizer(
             analyzer=lambda text: text[:MAX_LETTERS_READ].split(), binary=True
         )
         return sparse.csr_array(counter.fit_transform(texts))
+
+
+def is_prose(cells: Cells) -> bool:
+    """Many different texts of several words, unlike categories or codes."""
+    if not cells.is_text:
+        return False
+    used = cells.distinct[np.unique(cells.codes[cells.codes >= 0])[:200]]
+    many = len(used) > MAX_CATEGORIES
+    return many and bool(np.mean([len(text.split()) for text in used]) >= MIN_WORDS_OF_PROSE)
 
 
 def as_table(features: Any) -> pd.DataFrame:

@@ -8,14 +8,14 @@ import numpy as np
 from labnoise.lab.fingerprints import digest
 from labnoise.lab.profile import USUAL_SKEW, Aspect, ColumnProfile, Kind, Summary
 from labnoise.lab.profiling.association import association
-from labnoise.lab.profiling.cells import Cells
+from labnoise.lab.profiling.cells import MAX_CATEGORIES, Cells, is_prose
 from labnoise.lab.profiling.skew import error_of, skews
 from labnoise.stats.arrays import Floats, Ints
 
 # A value is stored only if this many unrelated rows hold it, and this share of all.
 MIN_COMMON_ROWS, MIN_COMMON_SHARE = 10, 0.01
-# Among more values than this, such as customers, even frequent ones come and go.
-MAX_CATEGORIES, MIN_SHARE_AMONG_MANY = 50, 0.05
+# Among very many values, such as customers, even frequent ones come and go.
+MIN_SHARE_AMONG_MANY = 0.05
 MAX_NUMBERS_AS_CATEGORIES = 12
 MAX_VALUE_LETTERS = 40
 MIN_SKEW_STORED = 0.02
@@ -90,11 +90,19 @@ def _summary(cells: Cells, kind: Kind, units: Ints) -> Summary:
         fingerprint=digest(cells.hashes().tobytes()),
         top=_share(max(counts.max(initial=0), n_rows - filled.sum()), n_rows),
         gaps=_share(n_rows - filled.sum(), n_rows),
+        spike=_share(_spike(cells, counts), n_rows),
         mean=mean,
         sd=sd,
         values=dict(sorted((_name(cells, code), _share(counts[code], n_rows)) for code in common)),
         rarer=_share(np.delete(counts, common).max(initial=0), n_rows),
     )
+
+
+def _spike(cells: Cells, counts: Ints) -> int:
+    if not cells.is_text:
+        return int(counts.max(initial=0))
+    lengths = cells.numbers[cells.codes >= 0].astype(int)
+    return int(np.bincount(lengths).max()) if is_prose(cells) else 0
 
 
 def _common(cells: Cells, counts: Ints, units: Ints) -> list[int]:

@@ -33,7 +33,7 @@ def input_profile(setup: Setup, inputs: Features) -> tuple[Profile, Layout]:
     """The profile has no steps yet. The layout serves for theirs."""
     split, names = setup.split, setup.dataset.labels.names
     columns, numbers, named = _read(inputs)
-    layout = _layout(split, columns, own_test_set=setup.dataset.is_test is not None)
+    layout = _layout(split, columns)
     hashes = np.zeros(len(layout.labels), np.uint64)
     if numbers is not None:
         hashes = np.concatenate([row_hashes(side) for side in numbers])
@@ -59,6 +59,8 @@ def input_profile(setup: Setup, inputs: Features) -> tuple[Profile, Layout]:
         class_sizes=digest(np.sort(label_hashes).tobytes()),
         labels_identify=split.train_keys is not None or not _is_sorted(split.truth),
         labels=column_profile("labels", labels, [Kind.TEXT] * 2, layout, is_label=True),
+        own_test=setup.dataset.is_test is not None,
+        precision=digest(*_types(inputs.train)),
         pairs=digest(repr(sorted(setup.pairs))) if setup.pairs_were_found else "",
         named=named,
         columns=tuple(column_profile(c.name, c.cells, c.kinds, layout) for c in columns),
@@ -87,7 +89,7 @@ def _read(inputs: Features) -> tuple[list[_Column], tuple[Any, Any] | None, bool
     return columns, numbers, named
 
 
-def _layout(split: Split, columns: list[_Column], *, own_test_set: bool) -> Layout:
+def _layout(split: Split, columns: list[_Column]) -> Layout:
     n_train, n_rows = len(split.truth), len(split.truth) + len(split.key)
     train, test = np.arange(n_train), np.arange(n_train, n_rows)
     sample = [
@@ -109,10 +111,15 @@ def _layout(split: Split, columns: list[_Column], *, own_test_set: bool) -> Layo
         train=train,
         test=test,
         sample=np.concatenate(sample),
-        # Test rows drawn at random from all times do not drift away from the training rows.
-        stretches=[np.flatnonzero(np.isin(sample[0], era)) for era in eras if own_test_set],
+        stretches=[np.flatnonzero(np.isin(sample[0], era)) for era in eras],
         eras=[*eras, train, test],
     )
+
+
+def _types(features: Any) -> list[str]:
+    table = not sparse.issparse(features)
+    types = as_table(features).dtypes if table else [features.dtype]
+    return sorted(str(dtype) for dtype in types if dtype.kind == "f")
 
 
 def _places(split: Split) -> Ints:

@@ -93,7 +93,7 @@ def _summary(matrix: Any) -> MatrixSummary:
     else:  # a value that most rows hold is their median
         top = np.isclose(filled, np.median(filled, axis=0), rtol=1e-9, atol=1e-12).mean(axis=0)
     return MatrixSummary(
-        scale=significant(np.median(sizes[used]) if used.any() else 0),
+        scale=significant(np.median(np.sqrt((filled * filled).sum(axis=1)))),
         sketch=(round(float(pattern), 4), round(float(np.log(scales) @ weights), 4)),
         constant=int((top == 1).sum()),
         varied=int((top < VARIED).sum()),

@@ -4,19 +4,24 @@ import warnings
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
-
-from sklearn.pipeline import Pipeline
 
 from labnoise.lab.fitting import Learner
-from labnoise.lab.profile import MatrixProfile, Profile
+from labnoise.lab.profile import Profile
 from labnoise.lab.profiling.columns import Layout
 from labnoise.lab.profiling.inputs import input_profile
 from labnoise.lab.profiling.matrices import as_matrix, matrix_profile
 from labnoise.lab.setup import Setup
 from labnoise.lab.split import Features
 from labnoise.models.seeding import run_seeded
-from labnoise.models.steps import Step, fit_step, inner_steps, preprocessing, step_names
+from labnoise.models.steps import (
+    Step,
+    columns_dropped,
+    fit_step,
+    inner_steps,
+    preprocessing,
+    step_names,
+)
+from labnoise.models.structure import pipeline_in, scale_matters
 from labnoise.threads import one_thread
 
 
@@ -33,25 +38,39 @@ class Profiles:
                 if learner.inputs not in self._of_input:
                     self._of_input[learner.inputs] = input_profile(self._setup, learner.inputs)
                 profile, layout = self._of_input[learner.inputs]
-                steps, _ = run_seeded(lambda: _step_profiles(learner, layout), 0)
-            names = tuple(step_names(*_pipeline_in(learner.model.source)))
-            self._of_model[model] = replace(profile, steps=steps, step_names=names)
+                profile, _ = run_seeded(lambda: _with_steps(profile, learner, layout), 0)
+            self._of_model[model] = profile
         return self._of_model[model]
 
 
-def _step_profiles(learner: Learner, layout: Layout) -> tuple[MatrixProfile, ...]:
+def _with_steps(profile: Profile, learner: Learner, layout: Layout) -> Profile:
     """As far as the steps run. The cases show the error of one that does not."""
-    profiles = []
+    path, pipeline = pipeline_in(learner.model.source)
+    steps, output, dropped = [], None, set()
     with suppress(Exception):  # the user's steps may raise anything
         for step, is_fixed in _steps(learner, layout):
             train, test = as_matrix(step.train), as_matrix(step.test)
-            profiles.append(matrix_profile(step.name, train, test, layout, is_fixed=is_fixed))
-    return tuple(profiles)
+            steps.append(matrix_profile(step.name, train, test, layout, is_fixed=is_fixed))
+            if pipeline and step.name == path + preprocessing(pipeline)[0][0]:
+                dropped = columns_dropped(step.fitted, learner.features.train)
+        if steps:
+            output = steps[-1]
+        elif scale_matters(learner.model.source):
+            sides = map(as_matrix, (learner.features.train, learner.features.test))
+            output = matrix_profile("input", next(sides), next(sides), layout)
+    return replace(
+        profile,
+        columns=tuple(replace(each, is_used=each.name not in dropped) for each in profile.columns),
+        steps=tuple(steps),
+        step_names=tuple(step_names(path, pipeline)),
+        output=output,
+        scale_matters=scale_matters(learner.model.source),
+    )
 
 
 def _steps(learner: Learner, layout: Layout) -> Iterator[tuple[Step, bool]]:
     """Each step as fitted on the true labels, and whether those or a seed could have mattered."""
-    prefix, pipeline = _pipeline_in(learner.model.source)
+    prefix, pipeline = pipeline_in(learner.model.source)
     shared = {step.name: step for step in learner.shared().steps}
     train, test = learner.features.train, learner.features.test
     labels = learner.classes[layout.labels[layout.train]]
@@ -62,11 +81,3 @@ def _steps(learner: Learner, layout: Layout) -> Iterator[tuple[Step, bool]]:
         inner = list(inner_steps(step.name, step.fitted, train, test))
         yield from ((each, name in shared) for each in (*inner, step))
         train, test = step.train, step.test
-
-
-def _pipeline_in(model: Any) -> tuple[str, Pipeline | None]:
-    """The model's pipeline, also inside a search or a calibration, and the path to it."""
-    path = ""
-    while model is not None and not isinstance(model, Pipeline):
-        path, model = path + "estimator__", getattr(model, "estimator", None)
-    return path, model
