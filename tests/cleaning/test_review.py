@@ -85,7 +85,7 @@ def test_it_says_stop_only_once_checks_no_longer_pay():
 def test_mistakes_that_no_model_sees_are_counted_and_forbid_stopping():
     table, truth = blobs(400, rate=0)
     hidden = truth.where(np.arange(400) % 5 > 1, truth.shift(1, fill_value="bee"))
-    result = reviewed(table, hidden, rounds=3, size=20, random=0.5)
+    result = reviewed(table, hidden, rounds=3, size=40, random=0.5)
     assert 20 < result.remaining_wrong.low <= 160 - result.n_found <= result.remaining_wrong.high
     assert not result.stop
 

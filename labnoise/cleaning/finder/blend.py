@@ -20,7 +20,9 @@ BIAS_SPREAD = 0.3
 SWAP_SPREAD = 1.0
 ODDS_SPREAD = 1.5
 ODDS_RIGHT = 9.0
-MOST_STEPS = 60
+MOST_STEPS = 300
+# The fit ends when no slope exceeds this, in log likelihood per rough standard error.
+MAX_SLOPE = 1e-3
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,17 +89,27 @@ def fit_blend(views: Sequence[Floats], codes: Ints, weights: Floats) -> Blend:
         prior = np.sum((values / spread) ** 2) / 2
         return prior - weights @ np.log(likelihood), slope + values / spread**2
 
+    # In units of their rough standard errors, the values settle in far fewer steps.
+    rows_each = [1, 1 / 10, 1 / n_classes, 1 / 2, 1 / n_classes**2]
+    errors = (np.repeat(rows_each, sizes) * weights.sum() / 10 + spread**-2) ** -0.5
+
+    def in_errors(steps: Floats) -> tuple[float, Floats]:
+        loss, slope = loss_and_slope(steps * errors)
+        return loss, slope * errors
+
     start, least = np.zeros(sum(sizes)), np.full(sum(sizes), -np.inf)
     start[:n_views], least[:n_views] = 2 / n_views, 0
+    # Only the slope may end the fit. A step that meets a bound can gain next to nothing, however
+    # far off the optimum is.
     fit = minimize(
-        loss_and_slope,
-        start,
+        in_errors,
+        start / errors,
         jac=True,
         method="L-BFGS-B",
         bounds=Bounds(least, np.inf),
-        options={"maxiter": MOST_STEPS, "ftol": 1e-7},
+        options={"maxiter": MOST_STEPS, "ftol": 0, "gtol": MAX_SLOPE, "maxcor": 30},
     )
-    mix, bias, noise = unpack(fit.x)
+    mix, bias, noise = unpack(fit.x * errors)
     return Blend(mix / spreads, bias, noise, fit.fun)
 
 

@@ -5,6 +5,7 @@ import pandas as pd
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
+from labnoise.cleaning.finder.canonical import Hashes
 from labnoise.cleaning.finder.neighbours import nearest
 from labnoise.stats.arrays import Bools, Floats, Ints
 from labnoise.stats.counts import sparse_counts
@@ -21,7 +22,7 @@ SHARE_OF_A_CLASS = 0.25
 LEAST_EXPECTED_REPEATS = 0.05
 
 
-def copy_sets(points: Floats, hashes: Ints, coincidences: Bools, codes: Ints) -> Ints:
+def copy_sets(points: Floats, hashes: Hashes, coincidences: Bools, codes: Ints) -> Ints:
     """Each row's set of copies, numbered from 0. Most rows are alone in theirs.
 
     Args:
@@ -35,7 +36,7 @@ def copy_sets(points: Floats, hashes: Ints, coincidences: Bools, codes: Ints) ->
     return np.unique(np.where(alone, -1 - np.arange(len(sets)), sets), return_inverse=True)[1]
 
 
-def repeats_by_chance(table: pd.DataFrame, hashes: Ints) -> Bools:
+def repeats_by_chance(table: pd.DataFrame, hashes: Hashes) -> Bools:
     """Rows that would repeat about as often if each column were drawn on its own."""
     _, distinct, repeats = np.unique(hashes, return_inverse=True, return_counts=True)
     expected = len(table) / repeats[distinct]

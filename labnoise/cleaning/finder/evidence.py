@@ -55,7 +55,8 @@ def from_probabilities(probabilities: Floats, codes: Ints, blocks: Ints | None) 
 
     # Sorted by label and content, the same rows are sampled whatever the order of the input.
     keys = codes + np.einsum("ij,j->i", probabilities, rng_for("keys").random(n_classes))
-    order = np.argsort(keys)
+    # Rows that tie differ in nothing but their block.
+    order = np.argsort(keys) if blocks is None else np.lexsort((blocks, keys))
     sample = evenly_sampled(order[judged[order]], n_classes)
     blend = fit_blend(_views(probabilities[sample]), codes[sample], np.ones(len(sample)))
     chances = np.empty(probabilities.shape, np.float32, order="F")

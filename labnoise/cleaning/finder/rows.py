@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from labnoise.cleaning.finder.canonical import row_hashes, with_sorted_columns
 from labnoise.cleaning.finder.content import Content, read_content
 from labnoise.cleaning.finder.copies import copy_sets, joined_sets, repeats_by_chance
 from labnoise.data.dataset import Dataset
 from labnoise.data.features import Column, choose_features
 from labnoise.errors import InputError
 from labnoise.stats.arrays import Floats, Ints
-from labnoise.stats.seeding import rng_for
 
 HARMLESS = ("empty", "the same in every row")
 
@@ -55,7 +55,11 @@ def arrange(dataset: Dataset) -> Rows:
     features, columns, notes = _typed(dataset)
     codes = dataset.labels.codes
     groups = np.zeros_like(codes) if dataset.groups is None else dataset.groups.codes
-    hashes = _hashes(features)
+    features = with_sorted_columns(features, codes)
+    if columns:
+        named = {column.name: column for column in columns if not column.reason}
+        columns = tuple(named[name] for name in features)
+    hashes = row_hashes(features)
     coincidences = np.zeros(len(codes), bool)
     if columns and all(column.use != "text" for column in columns):
         coincidences = repeats_by_chance(features, hashes)
@@ -96,10 +100,3 @@ def _typed(dataset: Dataset) -> tuple[Any, tuple[Column, ...], tuple[str, ...]]:
             " Add columns that describe each row, or pass --probabilities."
         )
     return features, columns, tuple(notes)
-
-
-def _hashes(features: Any) -> Ints:
-    if sparse.issparse(features):
-        matrix = sparse.csr_array(features).sorted_indices()
-        features = pd.Series(matrix @ rng_for("hash").random(matrix.shape[1]))
-    return pd.util.hash_pandas_object(features, index=False, categorize=False).to_numpy()

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 from scipy import sparse
-from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
 from sklearn.linear_model import Ridge
 from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
@@ -18,6 +18,7 @@ MOST_LETTERS_IN_PIECES = 6_000_000
 LEAST_LETTERS_IN_PIECES_PER_ROW = 60
 MOST_TERMS = 200_000
 TOPICS = 100
+TOPIC_STEP = 2.0**-16
 SMOOTHINGS = (0.1, 0.5)
 RIDGE_PENALTY = 1.5
 MOST_CLASSES_FOR_RIDGE = 200
@@ -41,19 +42,29 @@ def _letters_to_read(texts: Sequence[str]) -> int:
 
 
 def _tf_idf(texts: Sequence[str], **terms: object) -> sparse.csr_array:
-    vectorizer = TfidfVectorizer(
-        sublinear_tf=True, min_df=2, max_features=MOST_TERMS, dtype=np.float32, **terms
-    )
     try:
-        return vectorizer.fit_transform(texts)
+        counts = CountVectorizer(min_df=2, dtype=float, **terms).fit_transform(texts)
     except ValueError:  # no term occurs in two rows
         return sparse.csr_array((len(texts), 0), dtype=np.float32)
+    if counts.shape[1] > MOST_TERMS:
+        # `max_features` would leave the choice among equally common terms to the processor.
+        commonest = np.argsort(-np.ravel(counts.sum(axis=0)), kind="stable")[:MOST_TERMS]
+        counts = counts[:, np.sort(commonest)]
+    weights = TfidfTransformer(sublinear_tf=True).fit(counts).transform(counts, copy=False)
+    return weights.astype(np.float32)
 
 
 def topics(terms: sparse.csr_array) -> Floats:
-    """Rows × at most `TOPICS`, of unit length: latent semantic analysis."""
-    left, sizes, _ = randomized_svd(terms, min(TOPICS, *terms.shape), n_iter=1, random_state=0)
-    return normalize(left * sizes)
+    """Rows × at most `TOPICS`, of unit length: latent semantic analysis.
+
+    Worked out in double precision and then rounded, since trees and neighbours would make much
+    of last bits that differ between processors.
+    """
+    n_topics = min(TOPICS, *terms.shape)
+    left, sizes, _ = randomized_svd(terms.astype(float), n_topics, n_iter=1, random_state=0)
+    left *= sizes
+    left[np.abs(left) < 1e-9] = 0  # or a row without terms would be rounding error, scaled up
+    return (np.rint(normalize(left, copy=False) / TOPIC_STEP) * TOPIC_STEP).astype(np.float32)
 
 
 def term_views(terms: sparse.csr_array, folds: Folds, merged: Folds) -> list[Floats]:

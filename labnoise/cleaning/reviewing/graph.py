@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 from scipy import linalg
 
+from labnoise.cleaning.finder.neighbours import nearest, quantised
 from labnoise.stats.arrays import Floats, Ints
 from labnoise.stats.seeding import rng_for
 
@@ -57,10 +58,8 @@ def build_graph(embedding: Floats, order: Ints) -> Graph | None:
     if len(order) <= NEIGHBOURS or not embedding.shape[1]:
         return None
     sample = order[np.sort(rng_for("review graph").permutation(len(order))[:MOST_NODES])]
-    # Centred and scaled first, so that single precision is enough for any units.
-    centred = embedding - embedding[sample].mean(axis=0)
-    points = (centred / (np.abs(centred[sample]).max() or 1)).astype(np.float32)
-    nodes = points[sample]
+    points = quantised(embedding)[0]  # so that rounding cannot choose between equally near nodes
+    nodes = points[sample].astype(float)
     lengths = (nodes**2).sum(axis=1)
 
     node = np.empty(len(points), np.int64)
@@ -71,9 +70,7 @@ def build_graph(embedding: Floats, order: Ints) -> Graph | None:
             node[start : start + ROWS_AT_ONCE] = nearness.argmax(axis=1)
     node[sample] = np.arange(len(sample))
 
-    squared = np.maximum(lengths[:, None] + lengths - 2 * nodes @ nodes.T, 0)
-    np.fill_diagonal(squared, np.inf)
-    links = np.argpartition(squared, NEIGHBOURS - 1, axis=1)[:, :NEIGHBOURS]
-    gaps = np.take_along_axis(squared, links, axis=1)
+    near = nearest(nodes, NEIGHBOURS)
+    gaps = near.distances**2
     farthest = np.maximum(gaps.max(axis=1, keepdims=True), 1e-12)
-    return Graph(node, links, np.exp(-FALL_OFF * gaps / farthest))
+    return Graph(node, near.rows, np.exp(-FALL_OFF * gaps / farthest))

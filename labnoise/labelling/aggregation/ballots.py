@@ -94,7 +94,7 @@ def ballots_of(annotations: Annotations, *, use_gold: bool) -> Ballots:
     n_classes = annotations.label.n_names
     signature = np.zeros(n_people, np.uint64)
     np.add.at(signature, annotations.annotator.codes, pd.util.hash_array(item * n_classes + label))
-    person = np.argsort(np.argsort(signature))[annotations.annotator.codes]
+    person = np.argsort(np.argsort(signature, kind="stable"))[annotations.annotator.codes]
     rows = np.argsort((item * n_people + person) * n_classes + label)
     item, person, label = item[rows], person[rows], label[rows]
 

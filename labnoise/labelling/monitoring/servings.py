@@ -101,7 +101,7 @@ def find_servings(annotations: Annotations, method: str) -> Servings:
     batches, waiting = gathered_batches(annotations, annotations.batch or versions, versions.codes)
     shape = (batches.n_names, versions.n_names, annotations.item.n_names)
     keys = np.ravel_multi_index((batches.codes, versions.codes, annotations.item.codes), shape)
-    order = np.argsort(keys)
+    order = np.argsort(keys, kind="stable")
     starts = np.diff(keys[order], prepend=-1) > 0
     batch, version, item = np.unravel_index(keys[order][starts], shape)
     answers = Annotations(
