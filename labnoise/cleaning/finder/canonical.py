@@ -27,6 +27,8 @@ def with_sorted_columns(features: Any, codes: Ints) -> Any:
         matrix.sum_duplicates()
         matrix.eliminate_zeros()
         return matrix[:, _sparse_order(matrix.tocoo(), codes)].sorted_indices()
+    if features.shape[1] == 1:
+        return features
     table = features[sorted(features.columns)]  # names settle what the values cannot
     return table.iloc[:, _table_order(table, codes)]
 
@@ -38,6 +40,16 @@ def row_hashes(features: Any) -> Hashes:
     cells = features.tocoo()
     mixed = hash_array(hash_array(cells.data.astype(float)) + cells.col.astype(np.uint64))
     return _sums(cells.row, mixed, features.shape[0])
+
+
+def some_columns(array: NDArray[Any], count: int) -> Ints:
+    """A sample of the columns that vary, the same whatever the order of the columns and rows."""
+    keys = np.zeros(array.shape[1], np.uint64)
+    for row in array:
+        cells = hash_array(row.astype(float))
+        keys += hash_array(cells + cells.sum())
+    varied = np.flatnonzero((array != array[0]).any(axis=0))
+    return varied[np.argsort(keys[varied], kind="stable")[:count]]
 
 
 def _table_order(table: pd.DataFrame, codes: Ints) -> Ints:

@@ -41,13 +41,6 @@ class Content:
         terms = None if self.terms is None else self.terms[rows]
         return Content(self.points[rows], self.n_numbers, self.n_topics, terms)
 
-    def measures(self) -> Floats:
-        """The dimensions in which nearness has a meaning: numbers and topics, not categories."""
-        first_topic = self.points.shape[1] - self.n_topics
-        if first_topic == self.n_numbers:
-            return self.points
-        return np.delete(self.points, slice(self.n_numbers, first_topic), axis=1)
-
     def ranked(self) -> Floats:
         """`points` with each numeric column as its ranks, which no skew or outlier can stretch."""
         points = self.points.copy()
@@ -69,7 +62,7 @@ def read_content(features: Any, columns: tuple[Column, ...], order: Ints) -> Con
     def named(*uses: str) -> pd.DataFrame:
         return features[[column.name for column in columns if column.use in uses]]
 
-    numbers, gaps = _scaled(named("numeric"), order), named("numeric").isna().to_numpy()
+    numbers, gaps = scaled(named("numeric"), order), named("numeric").isna().to_numpy()
     parts = [numbers, gaps[:, gaps.any(axis=0)][order]]
     if (coded := named("category", "date")).shape[1]:
         parts.append(make_encoder(columns, text=False).fit_transform(coded.iloc[order]))
@@ -87,9 +80,9 @@ def read_content(features: Any, columns: tuple[Column, ...], order: Ints) -> Con
     return Content(np.ascontiguousarray(points), numbers.shape[1], n_topics, terms)
 
 
-def _scaled(table: pd.DataFrame, order: Ints) -> Floats:
+def scaled(table: pd.DataFrame, order: Ints) -> Floats:
     """Centred, with a variance of about one per column. A gap becomes the column's mean."""
-    numbers = np.zeros(table.shape, np.float32, order="F")
+    numbers = np.zeros((len(order), table.shape[1]), np.float32, order="F")
     spreads = np.zeros(table.shape[1])
     for position, (_, column) in enumerate(table.items()):
         values = column.to_numpy(float, na_value=np.nan)[order]

@@ -1,51 +1,54 @@
 """Find rows that are copies or near copies, which must not vouch for each other's labels."""
 
+from collections.abc import Iterator
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
+from labnoise.cleaning.finder import near_numbers, near_words
 from labnoise.cleaning.finder.canonical import Hashes
-from labnoise.cleaning.finder.neighbours import nearest
-from labnoise.stats.arrays import Bools, Floats, Ints
+from labnoise.cleaning.finder.chance import repeats_by_chance
+from labnoise.cleaning.finder.content import scaled
+from labnoise.data.features import Column
+from labnoise.stats.arrays import Bools, Ints
 from labnoise.stats.counts import sparse_counts
 
-MOST_NEAR_COPIES = 24
-# Near copies lie within this share of the distance to the next row, and so near that evenly
-# scattered rows would do so only with this chance.
-GAP_RATIO = 0.6
-CHANCE = 1e-3
-MOST_DIMENSIONS_ASSUMED = 5
-BUNCHES_AS_A_RULE = 0.2
+# More distinct rows than this are a cluster, or texts from one template.
+MAX_NEAR_COPIES = 25
+# So are more than a few, if they are this much of all rows.
+MAX_SHARE_OF_ROWS = 0.05
+A_FEW = 10
 # A tight bunch that holds this much of a class is what the class looks like.
 SHARE_OF_A_CLASS = 0.25
-LEAST_EXPECTED_REPEATS = 0.05
+# A sparse matrix that is wider and emptier than this holds words, not measurements.
+MAX_COLUMNS_AS_NUMBERS = 200
+MIN_DENSITY_AS_NUMBERS = 0.1
 
 
-def copy_sets(points: Floats, hashes: Hashes, coincidences: Bools, codes: Ints) -> Ints:
-    """Each row's set of copies, numbered from 0. Most rows are alone in theirs.
+def copy_sets(
+    features: Any, columns: tuple[Column, ...], hashes: Hashes, codes: Ints, order: Ints
+) -> Ints:
+    """The set of copies of each row in `order`, numbered from 0. Most rows are alone in theirs.
 
     Args:
-        hashes: Equal for rows with equal content.
-        coincidences: Rows that repeat only because the columns have few values.
+        features: A sparse matrix, or a typed frame that `columns` describes.
+        hashes: Equal for rows with equal content. Like `codes`, they are in input order.
     """
-    _, first, distinct = np.unique(hashes, return_index=True, return_inverse=True)
-    sets = _near_copies(points[first])[distinct]
-    sets = np.where(_is_a_class(sets, codes), sets.max() + 1 + distinct, sets)
-    alone = coincidences | _is_a_class(sets, codes)
+    if sparse.issparse(features) and _holds_numbers(features):
+        features = pd.DataFrame(features.toarray() * 1.0).rename(columns=str)
+        columns = tuple(Column(name, "numeric") for name in features)
+    _, first, distinct = np.unique(hashes[order], return_index=True, return_inverse=True)
+    sets = _near_copies(features, columns, order[first])
+    has_near_copies = (np.bincount(sets)[sets] > 1)[distinct]
+    sets, codes = sets[distinct], codes[order]
+    is_class = _is_a_class(sets, codes)
+    sets = np.where(is_class, sets.max() + 1 + distinct, sets)
+    alone = _coincidences(features, columns, hashes)[order] & (is_class | ~has_near_copies)
+    alone |= _is_a_class(sets, codes)
     return np.unique(np.where(alone, -1 - np.arange(len(sets)), sets), return_inverse=True)[1]
-
-
-def repeats_by_chance(table: pd.DataFrame, hashes: Hashes) -> Bools:
-    """Rows that would repeat about as often if each column were drawn on its own."""
-    _, distinct, repeats = np.unique(hashes, return_inverse=True, return_counts=True)
-    expected = len(table) / repeats[distinct]
-    for _, column in table.items():
-        if not ((expected >= LEAST_EXPECTED_REPEATS) & (repeats[distinct] > 1)).any():
-            break
-        values = pd.factorize(column, use_na_sentinel=False)[0]
-        expected *= np.bincount(values)[values] / len(table)
-    return (expected >= LEAST_EXPECTED_REPEATS) & (repeats[distinct] > 1)
 
 
 def joined_sets(sets: Ints, others: Ints) -> Ints:
@@ -55,33 +58,49 @@ def joined_sets(sets: Ints, others: Ints) -> Ints:
     return connected_components(links, directed=False)[1][sets]
 
 
-def _near_copies(points: Floats) -> Ints:
-    n_rows = len(points)
-    if n_rows < 4 or not points.shape[1]:
-        return np.arange(n_rows)
-    near = nearest(points, min(MOST_NEAR_COPIES + 1, n_rows // 2), searches=1)
-    inner, outer = near.distances[:, :-1], near.distances[:, 1:]
-    # Among evenly scattered rows, the nearest j all lie within ratio r with chance r ** (j * d).
-    powers = np.arange(1, near.rows.shape[1]) * min(points.shape[1], MOST_DIMENSIONS_ASSUMED)
-    ratios = np.minimum(CHANCE ** (1 / powers), GAP_RATIO).astype(np.float32)
-    gap_after = (inner < ratios * outer) & (inner < GAP_RATIO * np.median(outer[:, -1]))
-    if points.shape[1] < MOST_DIMENSIONS_ASSUMED:
-        gap_after &= inner > 0  # rows that share an age or a rating, and differ in a category
-    linked = np.logical_or.accumulate(gap_after[:, ::-1], axis=1)[:, ::-1]
-    # Where bunches are the rule, rows as close as theirs are copies too, clear gap or not.
-    bunched = linked[linked[:, :2].sum(axis=1) == 2].sum(axis=1)
-    if len(bunched) > BUNCHES_AS_A_RULE * n_rows:
-        usual = int(np.median(bunched))
-        linked[:, :usual] |= inner[:, :usual] <= inner[linked].max()
-    rows, ranks = np.nonzero(linked)
-    links = sparse_counts(rows, near.rows[rows, ranks], (n_rows, n_rows))
-    return connected_components(sparse.csr_array(links * links.T), directed=False)[1]
+def _holds_numbers(matrix: sparse.csr_array) -> bool:
+    n_rows, n_columns = matrix.shape
+    dense = matrix.nnz >= MIN_DENSITY_AS_NUMBERS * n_rows * n_columns
+    return dense or n_columns <= MAX_COLUMNS_AS_NUMBERS
+
+
+def _near_copies(features: Any, columns: tuple[Column, ...], rows: Ints) -> Ints:
+    """A set number for each of the distinct `rows`."""
+    sets: Ints = np.arange(len(rows))
+    max_size = min(MAX_NEAR_COPIES, max(A_FEW, int(MAX_SHARE_OF_ROWS * len(rows))))
+    for ones, others in _near_pairs(features, columns, rows, max_size):
+        if len(ones):
+            links = sparse_counts(ones, others, (len(rows), len(rows)))
+            found = connected_components(links, directed=False)[1]
+            too_many = np.bincount(found)[found] > max_size
+            sets = joined_sets(sets, np.where(too_many, len(rows) + np.arange(len(rows)), found))
+    return sets
+
+
+def _near_pairs(
+    features: Any, columns: tuple[Column, ...], rows: Ints, max_size: int
+) -> Iterator[tuple[Ints, Ints]]:
+    """By numbers and by words. Nearness has no meaning in categories."""
+    if sparse.issparse(features):
+        yield near_words.near_pairs(features[rows].astype(bool), max_size)
+    if numbers := [column.name for column in columns if column.use == "numeric"]:
+        yield near_numbers.near_pairs(scaled(features[numbers], rows), max_size)
+    if texts := [features[column.name].iloc[rows] for column in columns if column.use == "text"]:
+        yield near_words.near_pairs(near_words.word_sets(texts), max_size)
+
+
+def _coincidences(features: Any, columns: tuple[Column, ...], hashes: Hashes) -> Bools:
+    if sparse.issparse(features) or any(column.use == "text" for column in columns):
+        return np.zeros(len(hashes), bool)
+    return repeats_by_chance(features, hashes)
 
 
 def _is_a_class(sets: Ints, codes: Ints) -> Bools:
-    labelled = codes >= 0
+    labelled = (codes >= 0) & (np.bincount(sets)[sets] > 1)
+    if not labelled.any():
+        return labelled
     counts = sparse_counts(sets[labelled], codes[labelled], (sets.max() + 1, codes.max() + 1))
     cells = counts.tocoo()
-    large = cells.data > SHARE_OF_A_CLASS * counts.sum(axis=0)[cells.col]
+    large = cells.data > SHARE_OF_A_CLASS * np.bincount(codes[codes >= 0])[cells.col]
     leading = 2 * cells.data >= counts.sum(axis=1)[cells.row]
     return np.isin(sets, cells.row[large & leading & (cells.data > 1)])

@@ -7,15 +7,18 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from labnoise.cleaning.finder.canonical import row_hashes, with_sorted_columns
+from labnoise.cleaning.finder.canonical import Hashes, row_hashes, with_sorted_columns
 from labnoise.cleaning.finder.content import Content, read_content
-from labnoise.cleaning.finder.copies import copy_sets, joined_sets, repeats_by_chance
+from labnoise.cleaning.finder.copies import copy_sets, joined_sets
 from labnoise.data.dataset import Dataset
 from labnoise.data.features import Column, choose_features
 from labnoise.errors import InputError
 from labnoise.stats.arrays import Floats, Ints
+from labnoise.stats.counts import sparse_counts
 
 HARMLESS = ("empty", "the same in every row")
+# Where this share of the sets of copies hold different labels, each label counts in full.
+MIN_DISPUTED_IF_INDEPENDENT = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,9 +44,17 @@ class Rows:
 
     @property
     def weights(self) -> Floats:
-        """Copies share one vote, and a row without a label has none."""
+        """Copies share one vote, and a row without a label has none.
+
+        Copies whose labels often differ were labelled one by one, though, so each keeps its own.
+        """
         labelled = self.codes >= 0
-        return labelled / np.maximum(np.bincount(self.copies, labelled), 1)[self.copies]
+        sizes = np.bincount(self.copies, labelled)
+        shape = (len(sizes), self.codes.max() + 1)
+        n_labels = np.diff(sparse_counts(self.copies[labelled], self.codes[labelled], shape).indptr)
+        disputed = (n_labels > 1).sum() / max((sizes > 1).sum(), 1)
+        sharing = max(1 - disputed / MIN_DISPUTED_IF_INDEPENDENT, 0)
+        return labelled / (1 + sharing * np.maximum(sizes - 1, 0))[self.copies]
 
     def in_input_order(self, values: Any) -> Any:
         restored = np.empty_like(values)
@@ -53,21 +64,13 @@ class Rows:
 
 def arrange(dataset: Dataset) -> Rows:
     features, columns, notes = _typed(dataset)
-    codes = dataset.labels.codes
-    groups = np.zeros_like(codes) if dataset.groups is None else dataset.groups.codes
-    features = with_sorted_columns(features, codes)
-    if columns:
-        named = {column.name: column for column in columns if not column.reason}
-        columns = tuple(named[name] for name in features)
-    hashes = row_hashes(features)
-    coincidences = np.zeros(len(codes), bool)
-    if columns and all(column.use != "text" for column in columns):
-        coincidences = repeats_by_chance(features, hashes)
-    order = np.lexsort((groups, codes, hashes))
-    hashes, codes, groups = hashes[order], codes[order], groups[order]
+    _check_columns(features, columns)
+    features, columns = _in_own_order(features, columns, dataset.labels.codes)
+    hashes, order = _row_order(features, dataset)
     content = read_content(features, columns, order)
+    copies = copy_sets(features, columns, hashes, dataset.labels.codes, order)
 
-    copies = copy_sets(content.measures(), hashes, coincidences[order], codes)
+    hashes, codes, groups = hashes[order], dataset.labels.codes[order], _groups(dataset)[order]
     blocks, copies_apart = copies, False
     if dataset.groups is not None:
         blocks = joined_sets(groups, copies)
@@ -77,6 +80,34 @@ def arrange(dataset: Dataset) -> Rows:
     changes = (np.diff(hashes) != 0) | (np.diff(codes) != 0) | (np.diff(groups) != 0)
     alike = np.r_[0, np.cumsum(changes)]
     return Rows(order, content, codes, alike, copies, blocks, copies_apart, notes)
+
+
+def copies_in(dataset: Dataset) -> Ints:
+    """The `copies` that `arrange` finds, in input order, without the cost of the rest."""
+    features, columns, _ = _typed(dataset)
+    sets = np.arange(dataset.n_rows)
+    if features.shape[1]:
+        features, columns = _in_own_order(features, columns, dataset.labels.codes)
+        hashes, order = _row_order(features, dataset)
+        sets[order] = copy_sets(features, columns, hashes, dataset.labels.codes, order)
+    return sets
+
+
+def _in_own_order(
+    features: Any, columns: tuple[Column, ...], codes: Ints
+) -> tuple[Any, tuple[Column, ...]]:
+    features = with_sorted_columns(features, codes)
+    named = {column.name: column for column in columns if not column.reason}
+    return features, tuple(named[name] for name in features) if columns else ()
+
+
+def _row_order(features: Any, dataset: Dataset) -> tuple[Hashes, Ints]:
+    hashes = row_hashes(features)
+    return hashes, np.lexsort((_groups(dataset), dataset.labels.codes, hashes))
+
+
+def _groups(dataset: Dataset) -> Ints:
+    return np.zeros_like(dataset.labels.codes) if dataset.groups is None else dataset.groups.codes
 
 
 def _typed(dataset: Dataset) -> tuple[Any, tuple[Column, ...], tuple[str, ...]]:
@@ -93,10 +124,13 @@ def _typed(dataset: Dataset) -> tuple[Any, tuple[Column, ...], tuple[str, ...]]:
         columns = tuple(chosen)
         leaks = [column for column in columns if column.reason not in ("", *HARMLESS)]
         notes += [f"Left out column {column.name}: {column.reason}." for column in leaks]
+    return features, columns, tuple(notes)
+
+
+def _check_columns(features: Any, columns: tuple[Column, ...]) -> None:
     if not features.shape[1]:
         unused = "; ".join(f"{column.name}: {column.reason}" for column in columns[:8])
         raise InputError(
             f"There is no column to learn from{unused and f' ({unused})'}."
             " Add columns that describe each row, or pass --probabilities."
         )
-    return features, columns, tuple(notes)
