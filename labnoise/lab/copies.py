@@ -6,7 +6,10 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from labnoise.cleaning.finder.rows import copies_in
 from labnoise.data.cells import rows_as_array
+from labnoise.data.dataset import Dataset
+from labnoise.lab.comparable import comparable
 from labnoise.stats.arrays import Ints
 from labnoise.stats.seeding import rng_for
 
@@ -39,6 +42,16 @@ def copies_of(features: Any) -> Ints:
     return rows if len(rows) * chances.prod() < CHANCE_TWINS else np.arange(len(rows))
 
 
+def near_copies_of(dataset: Dataset) -> Ints:
+    """A number per row, from 0, shared by the copies and near copies that `find` holds together.
+
+    Most rows are alone in their set, and all are where nearness has no meaning, as with paths.
+    The labels serve only to tell a class from a set of copies.
+    """
+    readable = comparable(dataset)
+    return np.arange(dataset.n_rows) if readable is None else copies_in(readable)
+
+
 def _equal_pairs(codes: Ints) -> int:
     sizes = np.bincount(codes)
     return int(sizes @ (sizes - 1))
@@ -53,7 +66,3 @@ def _as_frame(features: Any) -> pd.DataFrame:
         return pd.DataFrame(features.toarray())
     # A generic projection tells different rows apart, in time linear in the entries.
     return pd.DataFrame(features @ rng_for("copies").random(features.shape[1]))
-
-
-def near_copies_of(dataset: Any) -> Ints:
-    return np.arange(dataset.n_rows)
