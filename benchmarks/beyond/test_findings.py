@@ -70,12 +70,7 @@ def test_find_beats_the_disagree_rule(kind, rate):
     assert f1["find"] > f1["disagree"]
 
 
-MISSED = pytest.mark.xfail(strict=True, reason="96.4, as docs/figures.md says")
-
-
-@pytest.mark.parametrize(
-    ("suite", "target"), [("review", 97), pytest.param("review-checker-5", 96.5, marks=MISSED)]
-)
+@pytest.mark.parametrize(("suite", "target"), [("review", 97), ("review-checker-5", 96.5)])
 def test_60_checks_repair_40_percent_lookalike_noise(suite, target):
     scores = stored(f"digits-{suite}", "repair", method="review")["accuracy"]
     assert len(scores) == 20
