@@ -4,7 +4,7 @@ READY := .venv/.ready
 # Work stealing leaves neighbouring cases, which share fits, on one worker.
 PYTEST := $(BIN)/pytest -n auto --dist worksteal -q
 
-.PHONY: lab test full lint speed
+.PHONY: lab test full lint frameworks speed
 
 lab: $(READY)  ## the digits study, checked against baselines/, and its report
 	$(PYTEST) benchmarks/study --study-report lab.html
@@ -20,6 +20,9 @@ lint: $(READY)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+frameworks: $(READY)  ## other libraries' models, whose tests skip without them
+	$(BIN)/pip install -q -c constraints.txt catboost lightgbm skorch torch xgboost-cpu
 
 speed: $(READY)  ## timings beside the peers; AREAS="find lab" picks some
 	$(BIN)/pip install -q -c constraints.txt cleanlab attrs nltk tqdm

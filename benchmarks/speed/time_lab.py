@@ -6,11 +6,16 @@ import sys
 import tempfile
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
+from sklearn.base import clone
 from sklearn.datasets import make_classification
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.naive_bayes import MultinomialNB
+from sklearn.pipeline import make_pipeline
 
 from benchmarks.speed.timing import Row, command, seconds
-from labnoise import Dataset, Lab
+from labnoise import Dataset, Lab, inject
 
 ROOT = Path(__file__).parents[2]
 
@@ -29,8 +34,46 @@ def rows():
     yield Row("`pytest -m quick`", quick, "plain script", plain, 20)
     yield Row("`lab`, one setting", command("lab", "--model", "knn15", "--rate", "5%")[0])
     yield Row("`labnoise --help`", min(command("--help")[0] for _ in range(5)))
+    yield from on_texts()
     for size in (10_000, 100_000):
         yield from on_a_table(size)
+
+
+def on_texts():
+    """Twenty cases of TF-IDF and naive Bayes, beside a loop that fits the pipeline for each."""
+    rng = np.random.default_rng(0)
+    model = make_pipeline(TfidfVectorizer(), MultinomialNB())
+    for n_texts, length in ((2_000, 100), (20_000, 20), (10_000, 200)):
+        labels = rng.integers(4, size=n_texts)
+        words = rng.zipf(1.2, (n_texts, length)) % 30_000
+        words += labels[:, None] * (rng.random(words.shape) < 0.1)
+        texts = np.array([" ".join(f"w{word}" for word in row) for row in words], object)
+        yield text_row(
+            f"20 cases of TF-IDF, {n_texts:,} texts of {length} words", model, texts, labels
+        )
+
+
+def text_row(work, model, texts, labels):
+    options = {"models": {"mine": model}, "kinds": ["random"], "rates": [0.1, 0.2], "seeds": 10}
+    split = Lab(Dataset.from_arrays(texts, labels), **options).setup.split
+    train, test, scores = split.train_rows, split.test_rows, {}
+
+    def in_the_lab():
+        lab = Lab(Dataset.from_arrays(texts, labels), **options)
+        scores["lab"] = lab.run(jobs=1).frame["score"].tolist()
+
+    def in_a_loop():
+        scores["loop"] = [
+            clone(model)
+            .fit(texts[train], inject(labels[train], "random", rate, seed=seed).labels)
+            .score(texts[test], labels[test])
+            for rate in options["rates"]
+            for seed in range(options["seeds"])
+        ]
+
+    row = Row(work, seconds(in_the_lab), "plain loop", seconds(in_a_loop), 5)
+    assert scores["lab"] == scores["loop"]
+    return row
 
 
 def on_a_table(size):

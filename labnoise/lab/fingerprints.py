@@ -46,7 +46,8 @@ def _as_bytes(part: Any) -> bytes:
     values = rows_as_array(part)
     if values.dtype.kind in "biuf":
         # Single precision hides the last bits, which differ from one processor to another.
-        return repr(values.shape).encode() + (values.astype(np.float32) + 0).tobytes()
+        with np.errstate(over="ignore"):
+            return repr(values.shape).encode() + (values.astype(np.float32) + 0).tobytes()
     return "\x1f".join(map(str, values.ravel())).encode()
 
 

@@ -58,4 +58,6 @@ def project(pytester, monkeypatch):
     shutil.copy(Path(results.__file__), pytester.path)
     # Other plugins only cost time. Ours is found through its entry point, as a user's would be.
     monkeypatch.setenv("PYTEST_ADDOPTS", "-p no:hypothesispytest")
+    for variable in ("GITHUB_ACTIONS", "GITHUB_STEP_SUMMARY"):
+        monkeypatch.delenv(variable, raising=False)
     return Project(pytester)

@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 from sklearn.decomposition import PCA
 from sklearn.frozen import FrozenEstimator
+from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, MinMaxScaler, StandardScaler, scale
@@ -85,3 +86,21 @@ def test_a_row_count_that_is_not_a_number_is_passed_over():
     step = StandardScaler().fit(TRAIN)
     step.n_samples_ = None
     assert not leaks(ROWS, FrozenEstimator(step))
+
+
+def test_a_frozen_step_that_keeps_no_count_is_told_by_fitting_it_again():
+    gappy = np.where(np.arange(1200).reshape(150, 8) % 11 == 0, np.nan, ROWS)
+
+    def frozen(rows):
+        return FrozenEstimator(SimpleImputer().fit(rows))
+
+    assert "Step `frozenestimator` was fitted beforehand on all rows" in leaks(gappy, frozen(gappy))
+    assert not leaks(gappy, frozen(gappy[:100]))
+    assert not leaks(gappy, frozen(gappy + 1))
+
+
+def test_scaling_is_seen_through_gaps_and_names_a_column():
+    gappy = pd.DataFrame(ROWS).add_prefix("f").mask(np.arange(1200).reshape(150, 8) % 11 == 0)
+    assert "together (`f0` and 7 more)" in leaks(
+        (gappy - gappy.mean()) / gappy.std(), SimpleImputer()
+    )

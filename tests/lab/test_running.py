@@ -95,6 +95,16 @@ def test_a_cluster_gives_the_serial_results_even_when_a_worker_is_killed(tmp_pat
     assert_same(results, small_lab(models=models, **PARTS).run(jobs=1))
 
 
+def test_an_adaptive_cluster_is_given_tasks_before_it_has_a_worker(monkeypatch):
+    from distributed import LocalCluster
+
+    monkeypatch.setattr(cluster_module, "WORKER_SECONDS", 30)
+    local = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "processes": False}
+    with LocalCluster(n_workers=0, threads_per_worker=1, **local) as cluster:
+        cluster.adapt(minimum=0, maximum=1, interval="100ms")
+        assert not small_lab(seeds=1).run(scheduler=cluster.scheduler_address).failures
+
+
 def test_a_scheduler_that_does_not_answer_is_named(monkeypatch):
     monkeypatch.setattr(cluster_module, "CONNECT_SECONDS", 0.2)
     with socket.socket() as unused:

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from scipy import sparse
+from sklearn.naive_bayes import GaussianNB
 
 from labnoise import Dataset, InputError
 from labnoise.lab.copies import copies_of
@@ -83,3 +84,61 @@ def test_copies_are_recognised(rows):
 
 def test_any_sparse_format_can_be_split():
     assert len(split_dataset(Dataset.from_arrays(sparse.coo_matrix(FEATURES), LABELS), 0).key) == 80
+
+
+def test_near_copies_stay_on_one_side():
+    rows = np.repeat(FEATURES, 3, axis=0)
+    near = rows + np.random.default_rng(0).normal(0, 0.01, rows.shape)
+    split = split_dataset(Dataset.from_arrays(near, np.repeat(LABELS, 3)), 0)
+    assert not set(split.train_rows // 3) & set(split.test_rows // 3)
+
+
+def with_ids(rows):
+    ids = [f"r{row}" for row in rows]
+    return Dataset.from_arrays(FEATURES[rows], LABELS[rows], ids=ids)
+
+
+def test_with_ids_a_row_keeps_its_side_as_others_come_and_go():
+    before, after = np.arange(200), np.random.default_rng(0).permutation(np.arange(40, 240))
+    tested = [set(rows[split_dataset(with_ids(rows), 0).test_rows]) for rows in (before, after)]
+    assert tested[0] & set(after) == tested[1] & set(before)
+    assert 50 <= len(tested[0]) <= 85
+
+
+def test_with_ids_a_new_row_follows_its_group():
+    def groups_tested(rows):
+        dataset = Dataset.from_arrays(FEATURES[rows], rows % 2, ids=rows, groups=rows % 80)
+        return set(rows[split_dataset(dataset, 0).test_rows] % 80)
+
+    assert groups_tested(np.arange(80, 240)) == groups_tested(np.arange(80))
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_with_ids_a_small_class_is_still_tested_and_learnt(seed):
+    dataset = Dataset.from_arrays(FEATURES, np.r_[[9] * 6, LABELS[6:]], ids=range(240))
+    assert np.sum(split_dataset(dataset, seed).key == 4) in (2, 3)
+
+
+@pytest.mark.parametrize("kind", ["random", "lookalike"])
+def test_with_ids_a_row_keeps_its_mistake_and_the_count_is_exact(kind):
+    def mistakes(rows):
+        given = {}
+
+        def train(features, labels):
+            given.update(zip(features[:, 0], labels, strict=True))
+            return GaussianNB().fit(features, labels)
+
+        pairs = [(0, 1), (2, 3)] if kind == "lookalike" else None
+        options = {"kinds": [kind], "pairs": pairs, "rates": [0.3], "seeds": 2}
+        lab = small_lab(with_ids(rows), models={"m": train}, **options)
+        lab.run_case(lab.cases()[1])
+        wrong = {
+            (row, given[x])
+            for row in rows
+            if given.get(x := FEATURES[row, 0], LABELS[row]) != LABELS[row]
+        }
+        assert len(wrong) == round(0.3 * len(given))
+        return wrong
+
+    before, after = mistakes(np.arange(220)), mistakes(np.arange(240)[::-1])
+    assert len(before & after) >= len(before) - 4

@@ -5,9 +5,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from labnoise import InputError
+from labnoise.data.coded import code_labels
 from labnoise.lab.study import PAIRS
 from labnoise.noise import inject
 from labnoise.noise.by_row import corrupt_by_row, repeat_mistakes
+from labnoise.noise.injection import Stream, noise_of
+from labnoise.stats.seeding import keys_of
 
 seeds = st.integers(0, 2**32)
 rates = st.floats(0, 1).map(lambda rate: round(rate, 4))
@@ -56,6 +59,15 @@ def test_lookalike_swaps_only_partners_and_never_0_or_2(labels, share_of_possibl
     assert np.array_equal(labels, before)
     again = inject(labels, "lookalike", count / len(labels), seed=seed, pairs=PAIRS)
     assert np.array_equal(noisy.labels, again.labels)
+
+
+def test_noise_that_follows_ids_keeps_to_its_matrix():
+    codes, matrix = np.arange(30_000) % 3, np.array([[6, 3, 1], [0, 8, 2], [0, 0, 1]])
+    noise = noise_of("matrix", code_labels(codes), matrix=matrix)
+    noisy = noise.corrupt(codes, 0.1, Stream((0,), keys_of(map(str, range(len(codes))))))
+    assert (noisy != codes).sum() == 3000
+    counts = pd.crosstab(codes, noisy).to_numpy()[~np.eye(3, dtype=bool)]
+    assert counts == pytest.approx([1500, 500, 0, 1000, 0, 0], abs=4 * 27)
 
 
 def test_small_classes_still_change():
