@@ -94,11 +94,13 @@ def columns_read(model: Model) -> dict[str, str]:
 
 
 def _default_of(owner: Any, name: str) -> Any:
+    """An ellipsis if there is none."""
     # A subclass may pass its keywords on, as XGBoost's and skorch's do.
     for base in type(owner).__mro__:
         with suppress(KeyError, TypeError, ValueError):
-            return inspect.signature(base).parameters[name].default
-    return inspect.Parameter.empty
+            default = inspect.signature(base).parameters[name].default
+            return ... if default is inspect.Parameter.empty else default
+    return ...
 
 
 def _describe(value: Any, depth: int = 0) -> str:

@@ -99,7 +99,7 @@ def test_an_adaptive_cluster_is_given_tasks_before_it_has_a_worker(monkeypatch):
     from distributed import LocalCluster
 
     monkeypatch.setattr(cluster_module, "WORKER_SECONDS", 30)
-    local = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "processes": False}
+    local = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
     with LocalCluster(n_workers=0, threads_per_worker=1, **local) as cluster:
         cluster.adapt(minimum=0, maximum=1, interval="100ms")
         assert not small_lab(seeds=1).run(scheduler=cluster.scheduler_address).failures
