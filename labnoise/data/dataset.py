@@ -127,6 +127,10 @@ class Dataset:
             probabilities: The prefix of columns such as `p_cat` and `p_dog`.
             test: The user's own test rows, which follow those of `table`.
         """
+        for given in (table, test):
+            if given is not None and not isinstance(given, pd.DataFrame):
+                kind = f"{type(given).__module__.partition('.')[0]}.{type(given).__name__}"
+                raise InputError(f"Expected a pandas DataFrame, not {kind}. Convert it first.")
         with naming(table):
             check_distinct_names(map(str, table.columns))
             label = column_named(table, label, "--label")

@@ -34,12 +34,21 @@ def faults_of(stored: Entry, obtained: Entry) -> tuple[str, ...]:
 
 
 def explanation(stored: Entry, obtained: Entry) -> list[str]:
-    """Sentences, of which there is at least one."""
+    """Sentences. There is at least one, unless the case raised, as its error then says more."""
+    found = _found(stored, obtained)
+    if found or not obtained.values:
+        return found
+    before, after = stored.profile, obtained.profile
+    same_rows = before is None or after is None or Pair(before, after).same_rows
+    return [f"Changed: {NOTHING_RECORDED if same_rows else NOTHING_BUT_ROWS}."]
+
+
+def _found(stored: Entry, obtained: Entry) -> list[str]:
     others = causes(stored, obtained)
     changed = [f"Changed: {joined(others)}."] if others else []
     before, after = stored.profile, obtained.profile
     if before is None or after is None:
-        return changed or [f"Changed: {NOTHING_RECORDED}."]
+        return changed
     same_rows = Pair(before, after).same_rows
     in_input = input_faults(before, after) or input_changes(before, after)
     parts = _parts_come_and_gone(before.step_names, after.step_names)
@@ -48,8 +57,7 @@ def explanation(stored: Entry, obtained: Entry) -> list[str]:
     in_steps = [fault for fault in faults_of(stored, obtained) if fault not in in_input]
     # Among other rows, a changed setting is certain and a changed output only likely.
     rest = [*outputs, *in_steps, *changed] if same_rows else [*changed, *outputs, *in_steps]
-    found = [*in_input, *parts, *rest]
-    return found or [f"Changed: {NOTHING_RECORDED if same_rows else NOTHING_BUT_ROWS}."]
+    return [*in_input, *parts, *rest]
 
 
 def causes(stored: Entry, obtained: Entry) -> list[str]:
@@ -74,7 +82,11 @@ def causes(stored: Entry, obtained: Entry) -> list[str]:
 def _parts_come_and_gone(before: Sequence[str], after: Sequence[str]) -> list[str]:
     found = []
     for names, others, state in ((before, after, "gone"), (after, before, "new")):
-        odd = [name for name in names if name not in others]
+        # One that was only nested keeps its own name.
+        kept = {other.rpartition("__")[2] for other in others if other not in names}
+        odd = [
+            name for name in names if name not in others and name.rpartition("__")[2] not in kept
+        ]
         odd = [quoted(name) for name in odd if name.rpartition("__")[0] not in odd]
         if odd:
             found.append(

@@ -42,7 +42,7 @@ def table(file: str, found: Review, *, updating: bool) -> str:
         for name, checks in sorted(by_setting.items())
         for row in _rows(name, checks, found, "checked" if updating else _result(checks, found))
     ]
-    rows.sort(key=lambda row: row[-1] == "passed")
+    rows.sort(key=lambda row: "failed" not in row[-1])
     lines = [HEADER, ("---",) * len(HEADER), *rows[:MAX_TABLE_ROWS]]
     parts = [f"### {_escaped(file)}", "\n".join(f"| {' | '.join(line)} |" for line in lines)]
     if len(rows) > MAX_TABLE_ROWS:
@@ -89,11 +89,12 @@ def _rows(
         own = [check for check in checks if measure in check.entry.values]
         now = fmean(check.entry.values[measure] for check in own)
         stored = [found.stored[c.name].values.get(measure) for c in own if c.name in found.stored]
-        figures = ["", f"{now:.4g}", "", ""]
+        figures, verdict = ["", f"{now:.4g}", "", ""], result.replace("passed", "not stored")
         if known := [value for value in stored if value is not None]:
             before, tolerance = fmean(known), fmean(check.tolerances[measure] for check in own)
             figures = [f"{before:.4g}", f"{now:.4g}", f"{now - before:+z.2g}", f"{tolerance:.2g}"]
-        yield (_escaped(name), _escaped(measure), *figures, result)
+            verdict = result
+        yield (_escaped(name), _escaped(measure), *figures, verdict)
 
 
 def _escaped(text: str) -> str:

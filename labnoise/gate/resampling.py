@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from labnoise.gate.checks import Check, Comparison
 from labnoise.gate.profiles.changes import is_rearranged
 from labnoise.gate.profiles.rows import Pair
+from labnoise.gate.profiles.skews import DRIFT_MARGIN, is_drifting
 from labnoise.gate.store import Entry
 
 if TYPE_CHECKING:
@@ -29,6 +30,7 @@ def allowing_for_rows(check: Check, result: "CaseResult", stored: Mapping[str, E
     if recorded is None or (comparison := _comparison(recorded, check.entry)) is Comparison.TIGHT:
         return check
     siblings = [entry for entry in stored.values() if entry.case[:-1] == recorded.case[:-1]]
+    seasons = result.range_over_time() if _time_has_passed(recorded, check.entry) else {}
     tolerances, mean_tolerances = dict(check.tolerances), {}
     for name, measure in result.measures.items():
         if name not in recorded.values:
@@ -39,10 +41,10 @@ def allowing_for_rows(check: Check, result: "CaseResult", stored: Mapping[str, E
         # The recorded value and the present one each have their own luck.
         of_seed = 2 * (squares + PRIOR_SEEDS * sampling) / (len(seeds) - 1 + PRIOR_SEEDS)
         of_rows = 2 * sampling * (TRAINING_SHARE + (comparison is not Comparison.REFITTED))
-        growth = _growth(recorded, check.entry, name)
-        wide = growth + Z_CASE * math.sqrt(of_rows + of_seed)
+        fixed = _growth(recorded, check.entry, name) + DRIFT_MARGIN * seasons.get(name, 0)
+        wide = fixed + Z_CASE * math.sqrt(of_rows + of_seed)
         tolerances[name] = max(tolerances[name], wide)
-        mean_tolerances[name] = (growth, Z_MEAN**2 * of_rows, Z_MEAN**2 * of_seed)
+        mean_tolerances[name] = (fixed, Z_MEAN**2 * of_rows, Z_MEAN**2 * of_seed)
     return replace(check, comparison=comparison, tolerances=tolerances, allowances=mean_tolerances)
 
 
@@ -75,6 +77,14 @@ def _is_restated(pair: Pair) -> bool:
         return False
     reordered = is_rearranged(pair) and not pair.same_features
     return reordered or pair.before.precision != pair.after.precision
+
+
+def _time_has_passed(recorded: Entry, entry: Entry) -> bool:
+    """Whether the user's test rows are new, and from data that is seen to drift."""
+    if recorded.profile is None or entry.profile is None or not entry.profile.own_test:
+        return False
+    pair = Pair(recorded.profile, entry.profile)
+    return not (pair.same_side("test") or pair.is_reordered) and is_drifting(pair)
 
 
 def _sampling_variance(measure: "Measure") -> float:

@@ -62,6 +62,7 @@ class CaseResult:
         leaks: Signs, from the structure of the data or model, that test rows reached the fit.
         predictions: The class code predicted for each test row.
         profile: Describes the model's input and the output of its steps. Only the gate asks.
+        range_over_time: How far each measure varies with the time that the test rows are from.
     """
 
     suite: str
@@ -75,6 +76,9 @@ class CaseResult:
     leaks: tuple[str, ...] = ()
     predictions: Ints | None = field(default=None, repr=False, compare=False)
     profile: Callable[[], Profile] | None = field(default=None, repr=False, compare=False)
+    range_over_time: Callable[[], Mapping[str, float]] = field(
+        default=dict, repr=False, compare=False
+    )
 
 
 @dataclass(frozen=True)

@@ -7,20 +7,29 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 from sklearn import config_context, get_config
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.pipeline import Pipeline
 from sklearn.utils import _safe_indexing
 
+from labnoise.data.cells import is_text
 from labnoise.data.coded import GAP
 from labnoise.lab.split import Features
 from labnoise.models.folds import out_of_fold
+from labnoise.models.inputs import is_plain_numbers
 from labnoise.models.interface import Form, Model
 from labnoise.models.predictions import Fitted, Prediction, copied
 from labnoise.models.seeding import run_seeded
-from labnoise.models.steps import Step, fit_without_labels, preprocessing
+from labnoise.models.steps import Step, fit_without_labels, flat_steps, pipeline_of, preprocessing
+from labnoise.models.structure import is_bare
 from labnoise.stats.arrays import Floats, Ints
+
+ADVICE = {
+    "bare": "(The model gets the columns as they are. For scaled numbers, pass encode=True.)",
+    "text": "(The model gets a table of one column. For the texts, use Dataset.from_arrays.)",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,6 +115,19 @@ class Learner:
             self._shared[config] = Shared(steps, tuple(said) if steps else ())
         return self._shared[config]
 
+    def advice(self) -> str | None:
+        """For a model that raised, where the form of its input is the likely cause."""
+        table = self.features.train
+        if self.encoded or not isinstance(table, pd.DataFrame) or is_plain_numbers(table):
+            return None
+        if is_bare(self.model.source):
+            return ADVICE["bare"]
+        is_lone_text = table.shape[1] == 1 and is_text(table.iloc[:, 0])
+        return ADVICE["text"] if is_lone_text else None
+
+    def with_features(self, features: Features) -> "Learner":
+        return replace(self, features=features, _shared={})
+
     def forget(self) -> None:
         self._shared.clear()
 
@@ -138,8 +160,10 @@ class Learner:
         """The rest of the pipeline, and its input."""
         if not shared.steps:
             return self.model, self.features
-        last, pipeline = shared.steps[-1], self.model.source
-        rest = pipeline[list(pipeline.named_steps).index(last.name) + 1 :]
+        last, rest = (
+            shared.steps[-1],
+            pipeline_of(flat_steps(self.model.source)[len(shared.steps) :]),
+        )
         return Model(rest, Form.ESTIMATOR), Features(last.train, last.test)
 
     def _in_words(self, warning: warnings.WarningMessage) -> str:
@@ -155,8 +179,11 @@ def _whole(shared: Shared, rest: Fitted) -> Fitted:
     if not shared.steps:
         return rest
     first = [(step.name, step.fitted) for step in shared.steps]
-    return replace(rest, predictor=Pipeline([*first, *rest.predictor.steps]))
+    return replace(rest, predictor=pipeline_of([*first, *rest.predictor.steps]))
 
 
 def error_line(error: BaseException) -> str:
-    return f"{type(error).__name__}: " + str(error).strip().partition("\n")[0]
+    """With the lab's advice, if it added any."""
+    advice = [note for note in getattr(error, "__notes__", ()) if note in ADVICE.values()]
+    first_line = str(error).strip().partition("\n")[0]
+    return " ".join([f"{type(error).__name__}: {first_line}", *advice])

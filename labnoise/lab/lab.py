@@ -15,6 +15,7 @@ from labnoise.lab.experiments import ANSWER_KEYS, FINDERS, REPAIRS, Bench, ignor
 from labnoise.lab.fingerprints import digest
 from labnoise.lab.grid import DEFAULT_RATES, Grid, chosen, rates_of, seeds_of
 from labnoise.lab.models import DEFAULT_MODELS, named_models
+from labnoise.lab.over_time import range_over_time
 from labnoise.lab.prefitted import LEARNS_NOTHING
 from labnoise.lab.profiling.profiles import Profiles
 from labnoise.lab.scorers import as_metric
@@ -103,6 +104,7 @@ class Lab:
         self._ids = frozenset(map(str, self.grid.cases()))
         self._bench = Bench(self.setup, scorer, self.checker_error)
         self._profiles = Profiles(self.setup)
+        self._ranges: dict[str, Mapping[str, float]] = {}
         self.guess = _guess(self._bench, grid.models[0])
 
     def cases(self) -> list[Case]:
@@ -122,6 +124,8 @@ class Lab:
             vars(error)["labnoise_failure"] = CaseFailure(
                 self.name, case, setup.settings[model], setup.fingerprints[model], profile
             )
+            if advice := setup.learners[model].advice():
+                error.add_note(advice)
             raise
         warnings = setup.warnings[model] + measured.warnings
         return CaseResult(
@@ -136,7 +140,13 @@ class Lab:
             leaks=() if self.allow_leaks else leaks,
             predictions=measured.outcome if case.experiment == "damage" else None,  # type: ignore[arg-type]
             profile=profile,
+            range_over_time=partial(self._range_over_time, model),
         )
+
+    def _range_over_time(self, model: str) -> Mapping[str, float]:
+        if model not in self._ranges:
+            self._ranges[model] = range_over_time(self._bench, model, self._profiles.times(model))
+        return self._ranges[model]
 
     def _leaks(self, case: Case) -> tuple[str, ...]:
         """Trying a model on other labels costs fits, so only its noisiest first case does that."""

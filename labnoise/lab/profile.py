@@ -49,6 +49,7 @@ class Summary:
         top: The share of the commonest value, where a gap counts as one.
         spike: The share of the commonest number, or of the commonest length of prose.
         mean: Of the numbers, or of the texts' lengths, with the extremes clipped. So is `sd`.
+        middle: The spread of the middle third of them.
         values: The share of each common value.
         rarer: The largest share among the other values.
     """
@@ -60,6 +61,7 @@ class Summary:
     spike: float = 0
     mean: float | None = None
     sd: float | None = None
+    middle: float = 0
     values: Mapping[str, float] = field(default_factory=dict)
     rarer: float = 0
 
@@ -149,6 +151,7 @@ class Profile:
         whole: Both sides together, in the order of the ids or else of the input.
         unordered: A fingerprint of the labelled rows that their order does not change.
         class_sizes: A fingerprint of how many rows each class has.
+        label_runs: A fingerprint of the labels in each sixteenth of `whole`.
         labels_identify: Whether equal labels show equal rows, which sorted ones do not.
         own_test: Whether the user chose the test rows.
         precision: A fingerprint of the types in which the numbers are stored.
@@ -165,6 +168,7 @@ class Profile:
     whole: Rows
     unordered: str
     class_sizes: str
+    label_runs: str
     labels_identify: bool
     labels: ColumnProfile
     own_test: bool

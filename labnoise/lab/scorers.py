@@ -28,11 +28,8 @@ class Metric:
 
     name: str
     scorer: Any = None
-
-    @property
-    def needs_model(self) -> bool:
-        """One from `make_scorer` reads only the model's answers. A function may read anything."""
-        return self.scorer is not None and not hasattr(self.scorer, "_score_func")
+    # One from `make_scorer` reads only the answers that a fit keeps. A function may read anything.
+    needs_model: bool = False
 
 
 def as_metric(given: Any, labels: Coded, positive: Any = None) -> Metric:
@@ -46,7 +43,7 @@ def as_metric(given: Any, labels: Coded, positive: Any = None) -> Metric:
         return Metric(name)
     if name not in get_scorer_names():
         raise unknown_name("metric", given, dict.fromkeys([*COUNT_METRICS, *get_scorer_names()]))
-    return Metric(name, _with_positive_class(get_scorer(name), name, labels, positive))
+    return _from_scorer(get_scorer(name), name, labels, positive)
 
 
 def _from_callable(scorer: Any, labels: Coded, positive: Any) -> Metric:
@@ -59,7 +56,7 @@ def _from_callable(scorer: Any, labels: Coded, positive: Any) -> Metric:
         name += "_score"
     if hasattr(scorer, "_score_func"):
         name = f"neg_{name}" if scorer._sign < 0 else name
-        return Metric(name, _with_positive_class(scorer, name, labels, positive))
+        return _from_scorer(scorer, name, labels, positive)
     try:
         inspect.signature(scorer).bind("estimator", "features", "labels")
     except TypeError:
@@ -67,7 +64,14 @@ def _from_callable(scorer: Any, labels: Coded, positive: Any) -> Metric:
             "A metric is called as metric(estimator, features, labels). Wrap a function of labels "
             "and predictions in sklearn.metrics.make_scorer."
         ) from None
-    return Metric(name, scorer)
+    return Metric(name, scorer, needs_model=True)
+
+
+def _from_scorer(scorer: Any, name: str, labels: Coded, positive: Any) -> Metric:
+    # A fit keeps probabilities. With several classes, margins rank the rows in another order.
+    wants_margins = "decision_function" in scorer._response_method and labels.n_names > 2
+    needs_model = wants_margins or scorer._response_method == "decision_function"
+    return Metric(name, _with_positive_class(scorer, name, labels, positive), needs_model)
 
 
 def _with_positive_class(scorer: Any, name: str, labels: Coded, positive: Any) -> Any:

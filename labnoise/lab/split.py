@@ -21,8 +21,8 @@ from labnoise.stats.arrays import Ints
 from labnoise.stats.seeding import keys_of
 
 MIN_ROWS = 20
-# A few close rows turn up by chance and move no score, but each would redraw the whole split.
-MIN_SHARE_OF_NEAR_COPIES = 0.02
+# Fewer copies than this hardly move a score, but each would move the split as the data changes.
+MIN_SHARE_VOUCHING = 0.02
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,18 +111,33 @@ def _units(dataset: Dataset) -> tuple[Ints, list[str]]:
     units = copies if dataset.groups is None else _merged(copies, dataset.groups.codes)
     if dataset.is_test is not None or not has_columns:
         return units, []
-    notes = []
+    codes, notes = dataset.labels.codes, []
+    alone = np.arange(dataset.n_rows)
+    # Ids should hold every row in place, so with them a few exact copies are let be too.
+    if dataset.ids is not None:
+        units = alone if dataset.groups is None else _merged(alone, dataset.groups.codes)
+    joined = _merged(_merged(units, copies), near_copies_of(dataset))
+    # Copies that chain most rows together would leave nothing to split.
+    can_split = np.bincount(joined).max() <= len(units) / 2
+    if can_split and _vouching(joined, codes) - _vouching(units, codes) >= MIN_SHARE_VOUCHING:
+        near = len(np.unique(_merged(units, copies))) - len(np.unique(joined))
+        notes += [f"Near copies of a row ({near:,}) stay on its side of the split."] * (near > 0)
+        units = joined
+    elif dataset.ids is not None:
+        return units, []
     if repeats := len(copies) - len(np.unique(copies)):
-        notes.append(f"Copies of a row ({repeats:,} in all) stay on its side of the split.")
-    joined = _merged(units, near_copies_of(dataset))
-    near = len(np.unique(units)) - len(np.unique(joined))
-    # Near copies that chain most rows together would leave nothing to split.
-    if (
-        near >= MIN_SHARE_OF_NEAR_COPIES * len(units)
-        and np.bincount(joined).max() <= len(units) / 2
-    ):
-        return joined, [*notes, f"Near copies of a row ({near:,}) stay on its side of the split."]
+        notes.insert(0, f"Copies of a row ({repeats:,} in all) stay on its side of the split.")
     return units, notes
+
+
+def _vouching(units: Ints, codes: Ints) -> float:
+    """The share of rows whose label another row of their unit gives away, beyond chance."""
+    units, codes = units[codes != GAP], codes[codes != GAP]
+    sizes = np.bincount(units)[units]
+    alike = pd.Series(codes).groupby([units, codes]).transform("size").to_numpy()
+    chance = np.mean(np.bincount(codes)[codes] / len(codes))
+    # The first row of a unit has nothing to be given away by.
+    return float(np.mean((alike - 1 - chance * (sizes - 1)) / sizes) / (1 - chance or 1))
 
 
 def _merged(copies: Ints, groups: Ints) -> Ints:

@@ -1,6 +1,6 @@
 """Fit a pipeline's preprocessing step by step, and tell which steps any fit could share."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, NoReturn
 
@@ -48,8 +48,22 @@ class _SharedGenerator(np.random.RandomState):
         return self
 
 
+def flat_steps(pipeline: Pipeline) -> list[tuple[str, Any]]:
+    """The steps that do something, also where the classifier is a pipeline of its own."""
+    *first, (name, last) = pipeline.steps
+    ending = [(name, last)]
+    if type(last) is Pipeline:
+        ending = [(f"{name}__{inner}", step) for inner, step in flat_steps(last)]
+    return [*((name, step) for name, step in first if _does_something(step)), *ending]
+
+
 def preprocessing(pipeline: Pipeline) -> list[tuple[str, Any]]:
-    return [(name, step) for name, step in pipeline.steps[:-1] if _does_something(step)]
+    return flat_steps(pipeline)[:-1]
+
+
+def pipeline_of(steps: Iterable[tuple[str, Any]]) -> Pipeline:
+    """From `flat_steps`, whose nested names a pipeline would refuse."""
+    return Pipeline([(name.replace("__", "-"), step) for name, step in steps])
 
 
 def step_names(path: str, model: Any) -> Iterator[str]:

@@ -61,7 +61,9 @@ def pipeline_in(model: Any) -> tuple[str, Pipeline | None]:
 def scale_matters(model: Any) -> bool:
     """Whether the classifier is known to learn something else from rescaled numbers."""
     _, pipeline = pipeline_in(model)
-    classifier = type(model if pipeline is None else pipeline.steps[-1][1])
+    if pipeline is not None:
+        return scale_matters(pipeline.steps[-1][1])
+    classifier = type(model)
     return classifier.__module__.startswith(SCALE_MATTERS) or classifier in COUNTING_MODELS
 
 

@@ -86,6 +86,32 @@ def test_a_drift_that_was_recorded_may_go_on():
     assert verdict.lead.startswith("`debt` is ")
 
 
+def test_a_test_set_from_an_easier_season_passes():
+    rng, day = np.random.default_rng(0), np.arange(6000)
+    warmth = np.sin(2 * np.pi * day / 3000)
+    table = pd.DataFrame({"warmth": warmth + rng.normal(0, 0.1, 6000), "x": rng.normal(size=6000)})
+    table["holiday"] = (day % 1000 < 40) * 1
+    table["y"] = rng.logistic(size=6000) < 2 * (warmth + 1) + table["x"] / 2
+
+    def lab(start):
+        train, test = table[start : start + 3500], table[start + 3500 : start + 4100]
+        dataset = Dataset.from_table(train, "y", test=test)
+        return Lab(dataset, models={"m": LogisticRegression()}, rates=[0], seeds=1)
+
+    recorded, later = record(lab(0)), lab(1500)
+    (before,), (after,) = (entries.values() for entries in (recorded, record(later)))
+    assert before.values["accuracy"] - after.values["accuracy"] > 0.3
+    assert judge(later, recorded).passed
+
+
+def test_two_corrections_that_cancel_out_pass():
+    labels = TABLE["churn"].copy()
+    labels.loc[[(labels == "yes").idxmax(), (labels == "no").idxmax()]] = ["no", "yes"]
+    assert judge(
+        lab_of(TABLE.assign(churn=labels), ids=True), record(lab_of(TABLE, ids=True))
+    ).passed
+
+
 def test_another_precision_is_allowed_to_send_a_network_another_way():
     features, labels = make_blobs(300, 4, centers=2, cluster_std=6, random_state=0)
 

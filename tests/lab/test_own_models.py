@@ -90,6 +90,7 @@ def test_columns_are_encoded_only_on_request():
     failures = small_lab(dataset, models=models, seeds=1).run(jobs=1).failures
     assert failures
     assert all("could not convert string to float" in error for error in failures.values())
+    assert all(error.endswith("pass encode=True.)") for error in failures.values())
     for encode in (True, "bare"):
         assert not small_lab(dataset, models=models, seeds=1, encode=encode).run(jobs=1).failures
     piped = {"piped": make_pipeline(LogisticRegression())}

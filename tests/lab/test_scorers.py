@@ -41,6 +41,7 @@ def profit(model, features, labels):
         (TWO, LogisticRegression(), profit),
         (LABELS, LogisticRegression(), "roc_auc_ovr"),
         (LABELS, LogisticRegression(), "neg_log_loss"),
+        (LABELS, LogisticRegression(), "average_precision"),
         (LABELS, LinearSVC(), "top_k_accuracy"),
         (LABELS, LinearSVC(), "matthews_corrcoef"),
     ],

@@ -105,6 +105,16 @@ def test_with_ids_a_row_keeps_its_side_as_others_come_and_go():
     assert 50 <= len(tested[0]) <= 85
 
 
+def test_with_ids_a_few_copies_move_no_row_but_many_stay_together():
+    def split_with(n_copies):
+        rows = np.r_[:n_copies, :n_copies, 2 * n_copies : 240]
+        return split_dataset(Dataset.from_arrays(FEATURES[rows], LABELS[rows], ids=range(240)), 0)
+
+    assert np.array_equal(split_with(3).test_rows, split_with(0).test_rows)
+    train, test = first_column(split_with(60))
+    assert not train & test
+
+
 def test_with_ids_a_new_row_follows_its_group():
     def groups_tested(rows):
         dataset = Dataset.from_arrays(FEATURES[rows], rows % 2, ids=rows, groups=rows % 80)

@@ -117,7 +117,14 @@ def distance(before: Summary, after: Summary) -> float:
         cohens_h(before.values.get(value, before.rarer), after.values.get(value, after.rarer))
         for value in {*before.values, *after.values}
     ]
-    if before.sd and after.sd and before.mean is not None and after.mean is not None:
+    is_measured = before.kind is not Kind.TEXT or before.spike  # a code's length says nothing
+    if (
+        is_measured
+        and before.sd
+        and after.sd
+        and before.mean is not None
+        and after.mean is not None
+    ):
         moves += [(after.mean - before.mean) / before.sd, math.log(after.sd / before.sd) / 2]
     return max(map(abs, moves))
 

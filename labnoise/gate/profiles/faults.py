@@ -6,35 +6,56 @@ from functools import lru_cache
 
 from labnoise.gate.profiles import wording
 from labnoise.gate.profiles.changes import MIN_RESCALING, input_changes
-from labnoise.gate.profiles.column_faults import column_faults, gives_more_away, total_information
+from labnoise.gate.profiles.column_faults import (
+    column_faults,
+    gives_more_away,
+    says_something,
+    total_information,
+)
 from labnoise.gate.profiles.rows import SIDES, Pair, cohens_h
-from labnoise.gate.profiles.skews import has_new_skew
-from labnoise.gate.profiles.wording import quoted, sentence, share, times
+from labnoise.gate.profiles.skews import exceeds, has_new_skew
+from labnoise.gate.profiles.value_faults import MIN_SPIKE_RISE, REMNANT
+from labnoise.gate.profiles.wording import column_name, quoted, sentence, share, some, times
 from labnoise.lab.profile import MatrixProfile, Profile
 
 MAX_SENTENCES = 4
 MIN_DUPLICATES = 0.02
 # Tidying up removes fewer training rows than this.
 MIN_ROWS_LOST = 0.08
+MIN_FIT_LOST, MIN_FIT_LOST_IN_A_RUN, MAX_RUNS_SLIPPED = 0.15, 0.01, 8
+# Cohen's "medium": from a half to three quarters, or from 2% to 15%.
+MIN_CLASS_SHIFT = 0.5
+# One step that is rescaled may be a small part of the classifier's input.
+MIN_DILUTED_RESCALING = 1.1
 
 
 @lru_cache(maxsize=64)
 def input_faults(before: Profile, after: Profile) -> tuple[str, ...]:
     """Sentences, the gravest first."""
     pair = Pair(before, after)
-    return tuple(map(sentence, [*column_faults(pair), *_in_rows(pair)]))[:MAX_SENTENCES]
+    # A fault of whole rows or of the labels shows in many columns too.
+    found = [*_in_rows(pair), *_in_labels(pair), *column_faults(pair)]
+    return tuple(map(sentence, found[:MAX_SENTENCES]))
 
 
 @lru_cache(maxsize=64)
 def step_faults(before: Profile, after: Profile, *, same_settings: bool) -> tuple[str, ...]:
     """Only the first, since it carries on into the steps after it."""
     pair = Pair(before, after)
+    if pair.same_features:
+        return ()
     found = [*_in_matrices(pair), *_in_output(pair, same_settings=same_settings)]
     return tuple(map(sentence, found[:1]))
 
 
 def _in_rows(pair: Pair) -> Iterator[str]:
-    for side in SIDES:
+    # Rows also become equal by losing what told them apart, which the columns' checks will name.
+    lost_detail = pair.gone or any(
+        old and getattr(new, side).top > getattr(old, side).top + MIN_SPIKE_RISE
+        for old, new in pair.columns
+        for side in SIDES
+    )
+    for side in () if pair.same_rows or lost_detail else SIDES:
         before, after = getattr(pair.before, side), getattr(pair.after, side)
         # Where rows coincide by nature, more rows coincide more often.
         expected = before.single ** max(after.n_rows / before.n_rows, 1)
@@ -51,14 +72,35 @@ def _in_rows(pair: Pair) -> Iterator[str]:
     # A rolling window would move the test rows too, or keep the training rows' number.
     if pair.same_side("test") and sizes[1] < (1 - MIN_ROWS_LOST) * sizes[0]:
         yield f"{share(1 - sizes[1] / sizes[0])} of the training rows are gone, but no test row"
-    # Corrections would change the classes' sizes, and make the labels fit the columns better.
-    same_sizes = pair.before.class_sizes == pair.after.class_sizes
-    if (
-        pair.is_relabelled
-        and same_sizes
-        and total_information(pair.after) < total_information(pair.before)
-    ):
+
+
+def _in_labels(pair: Pair) -> Iterator[str]:
+    before, after = pair.before, pair.after
+    fit = total_information(after) / (total_information(before) or math.inf)
+    # Corrections seldom keep the classes' sizes, are scattered, and fit the columns better.
+    runs = zip(before.label_runs.split(), after.label_runs.split(), strict=True)
+    changed = [place for place, (old, new) in enumerate(runs) if old != new]
+    in_one_run = 0 < len(changed) <= MAX_RUNS_SLIPPED and changed[-1] - changed[0] < len(changed)
+    fits_worse = 0 < fit < 1 - (MIN_FIT_LOST_IN_A_RUN if in_one_run else MIN_FIT_LOST)
+    if pair.is_relabelled and before.class_sizes == after.class_sizes and fits_worse:
         yield "labels have moved between rows: the rows and the size of each class are as recorded"
+        return
+    shares = before.labels.train, after.labels.train
+    if shares[0].values.keys() == shares[1].values.keys():
+        moves = [cohens_h(held, shares[1].values[name]) for name, held in shares[0].values.items()]
+        move = max(map(abs, moves), default=0)
+        if move > MIN_CLASS_SHIFT and exceeds(pair, "train", move, before.labels):
+            yield f"the labels have changed ({wording.contrast(*shares, '->')})"
+    telling = [
+        (old, new) for old, new in pair.columns if old and says_something(pair, old.information, 0)
+    ]
+    if (
+        len(telling) > 1
+        and fit < 1 / 2
+        and all(new.information < REMNANT * old.information for old, new in telling)
+    ):
+        names = some([column_name(after, new) for _, new in telling])
+        yield f"the labels no longer go with any column, as they did with {names}"
 
 
 def _in_matrices(pair: Pair) -> Iterator[str]:
@@ -101,5 +143,15 @@ def _in_output(pair: Pair, *, same_settings: bool) -> Iterator[str]:
         yield f"the classifier's input now has gaps; {advice}"
     if pair.after.scale_matters and old.train.scale and new.train.scale:
         ratio = new.train.scale / old.train.scale
-        if abs(math.log(ratio)) > math.log(MIN_RESCALING):
+        if abs(math.log(ratio)) > math.log(
+            MIN_DILUTED_RESCALING if _step_is_rescaled(pair) else MIN_RESCALING
+        ):
             yield f"the classifier's input is {times(ratio)} than recorded; {advice}"
+
+
+def _step_is_rescaled(pair: Pair) -> bool:
+    scales = {step.name: step.train.scale for step in pair.before.steps if step.train.scale}
+    ratios = [
+        step.train.scale / scales[step.name] for step in pair.after.steps if step.name in scales
+    ]
+    return any(not 1 / MIN_RESCALING < ratio < MIN_RESCALING for ratio in ratios)

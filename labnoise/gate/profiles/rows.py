@@ -1,6 +1,7 @@
 """Whether two profiles are of the same rows, and how far sampling can move what they hold."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from statistics import NormalDist
@@ -70,6 +71,11 @@ class Pair:
     def gone(self) -> list[ColumnProfile]:
         continued = {old.name for old, _ in self.columns if old}
         return [column for column in self.before.columns if column.name not in continued]
+
+    def has_fewer(self, holds: Callable[[ColumnProfile], bool]) -> bool:
+        """Columns without names may just have changed places, unless fewer are like this."""
+        before, after = (sum(map(holds, each.columns)) for each in (self.before, self.after))
+        return self.after.named or after < before
 
     def z(self, n_columns: int | None = None) -> float:
         """How many standard errors a difference must exceed."""

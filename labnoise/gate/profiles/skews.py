@@ -33,10 +33,11 @@ def new_drift(pair: Pair, recorded: Sequence[ColumnProfile], column: ColumnProfi
     """Whether some stretch of rows stands apart, as when a new week comes in another unit."""
     # A stretch is a quarter of the training rows, set against the other three.
     error = math.sqrt(16 / 3 / min(pair.n_units("train"), MAX_SAMPLED_ROWS))
+    margin = 1 if pair.same_rows else 2 * DRIFT_MARGIN
     return any(
         drift
         > max((pair.z() - USUAL_SKEW) * error, MIN_SKEW)
-        + 2 * DRIFT_MARGIN * max(each.drift.get(aspect, 0) for each in recorded)
+        + margin * max(each.drift.get(aspect, 0) for each in recorded)
         for aspect, drift in column.drift.items()
     )
 
@@ -52,9 +53,19 @@ def has_new_skew(pair: Pair, recorded: Sequence[MatrixProfile], matrix: MatrixPr
         if aspect != Aspect.LABEL
     ]
     skew = max((each.skew for each in recorded), default=0)
+    if all(each.name != matrix.name for each in recorded):  # it may just hand its input on
+        skew = max([skew, *(h for column in pair.after.columns for h in column.skew.values())])
     return matrix.skew > _allowed(
         pair, skew, max(inherited, default=0) * pair.after.own_test, pair.z(matrix.width), None
     )
+
+
+def exceeds(pair: Pair, side: str, h: float, drifting: ColumnProfile | None = None) -> bool:
+    """Whether a change from the record is beyond sampling, and beyond that column's drift."""
+    if pair.same_rows:
+        return h > pair.z(1) / math.sqrt(pair.n_units(side))
+    drift = drift_of(pair, drifting) if drifting else 0
+    return h > pair.z(1) * pair.error(side) + DRIFT_MARGIN * drift
 
 
 def is_drifting(pair: Pair) -> bool:

@@ -109,7 +109,9 @@ def _numbers(column: pd.Series) -> Floats:
     if column.isna().all():
         return np.full(len(column), np.nan)
     if column.dtype.kind == "M":
-        column = pd.to_datetime(column, utc=True) - pd.Timestamp(0, tz="UTC")
+        # In milliseconds, since nanoseconds cannot reach the year 9999.
+        times = pd.to_datetime(column, utc=True).dt.tz_localize(None).dt.as_unit("ms").to_numpy()
+        return (times - np.datetime64(0, "ms")) / np.timedelta64(1, "D")
     if column.dtype.kind == "m":
         column = column / pd.Timedelta(days=1)
     numbers = column.to_numpy(float, na_value=np.nan)

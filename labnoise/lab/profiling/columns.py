@@ -1,6 +1,7 @@
 """The profile of one column."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -29,6 +30,7 @@ class Layout:
         sample: The rows that skews and associations are measured on, training rows first.
         stretches: Runs of consecutive training rows in `sample`, by their place in it.
         eras: Runs of all the training rows, and the test rows.
+        times: The orders of the training rows with which time may run.
     """
 
     labels: Ints
@@ -38,6 +40,7 @@ class Layout:
     sample: Ints
     stretches: list[Ints]
     eras: list[Ints]
+    times: Sequence[Ints]
 
     @property
     def sampled_sides(self) -> tuple[Ints, Ints]:
@@ -84,7 +87,7 @@ def _summary(cells: Cells, kind: Kind, units: Ints) -> Summary:
     n_rows, filled = len(cells.codes), cells.codes >= 0
     counts = np.bincount(cells.codes[filled], minlength=len(cells.distinct))
     common = _common(cells, counts, units) if kind in (Kind.TEXT, Kind.NUMBERS) else []
-    mean, sd = _moments(cells.numbers[filled])
+    mean, sd, middle = _moments(cells.numbers[filled])
     return Summary(
         kind=kind,
         fingerprint=digest(cells.hashes().tobytes()),
@@ -93,6 +96,7 @@ def _summary(cells: Cells, kind: Kind, units: Ints) -> Summary:
         spike=_share(_spike(cells, counts), n_rows),
         mean=mean,
         sd=sd,
+        middle=middle,
         values=dict(sorted((_name(cells, code), _share(counts[code], n_rows)) for code in common)),
         rarer=_share(np.delete(counts, common).max(initial=0), n_rows),
     )
@@ -118,14 +122,15 @@ def _common(cells: Cells, counts: Ints, units: Ints) -> list[int]:
     ]
 
 
-def _moments(numbers: Floats) -> tuple[float | None, float | None]:
+def _moments(numbers: Floats) -> tuple[float | None, float | None, float]:
     """Those of a few values would show the values."""
     if len(numbers) < MIN_COMMON_ROWS:
-        return None, None
+        return None, None, 0
     ordered, cut = np.sort(numbers), math.ceil(len(numbers) / 100)
     clipped = ordered.clip(ordered[cut], ordered[-1 - cut])
     with np.errstate(over="ignore"):
-        return significant(clipped.mean()), significant(clipped.std())
+        middle = np.array_split(ordered, 3)[1].std()
+        return significant(clipped.mean()), significant(clipped.std()), significant(middle, 2)
 
 
 def _transient(cells: Cells, layout: Layout, common: set[str]) -> tuple[str, ...]:

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from labnoise.data.cells import as_text
 from labnoise.lab.fingerprints import digest
 from labnoise.lab.profile import MAX_SAMPLED_ROWS, Kind, Profile, Rows
 from labnoise.lab.profiling.cells import Cells, as_table, cells_of, kind_of, plain_column
@@ -39,8 +40,12 @@ def input_profile(setup: Setup, inputs: Features) -> tuple[Profile, Layout]:
         hashes = np.concatenate([row_hashes(side) for side in numbers])
     for column in columns:
         hashes = pd.util.hash_array(hashes ^ column.cells.hashes())
-    labels = cells_of(pd.Series(names.astype(str)[layout.labels]))
-    label_hashes, order = labels.hashes(), np.argsort(_places(split), kind="stable")
+    labels = cells_of(as_text(pd.Series(names[layout.labels])))
+    # By code, so that a class may be spelt anew.
+    label_hashes, order = (
+        pd.util.hash_array(layout.labels),
+        np.argsort(_places(split), kind="stable"),
+    )
 
     def rows_at(rows: Ints) -> Rows:
         return Rows(
@@ -57,6 +62,9 @@ def input_profile(setup: Setup, inputs: Features) -> tuple[Profile, Layout]:
         whole=rows_at(order),
         unordered=digest(np.sort(pd.util.hash_array(hashes ^ label_hashes)).tobytes()),
         class_sizes=digest(np.sort(label_hashes).tobytes()),
+        label_runs=" ".join(
+            digest(run.tobytes())[:3] for run in np.array_split(label_hashes[order], 16)
+        ),
         labels_identify=split.train_keys is not None or not _is_sorted(split.truth),
         labels=column_profile("labels", labels, [Kind.TEXT] * 2, layout, is_label=True),
         own_test=setup.dataset.is_test is not None,
@@ -99,12 +107,9 @@ def _layout(split: Split, columns: list[_Column]) -> Layout:
     times: list[Any] = [train, split.train_rows]
     times += [each.cells.numbers[train] for each in columns if each.kinds[0] is Kind.DATES][:1]
     orders = {order.tobytes(): order for order in (np.argsort(t, kind="stable") for t in times)}
-    eras = [
-        era
-        for order in orders.values()
-        if n_train >= N_STRETCHES * MIN_STRETCH_ROWS and not _is_sorted(split.truth[order])
-        for era in np.array_split(order, N_STRETCHES)
-    ]
+    has_enough = n_train >= N_STRETCHES * MIN_STRETCH_ROWS
+    usable = [each for each in orders.values() if has_enough and not _is_sorted(split.truth[each])]
+    eras = [era for order in usable for era in np.array_split(order, N_STRETCHES)]
     return Layout(
         labels=np.r_[split.truth, split.key].astype(int),
         units=np.r_[split.train_units, split.test_units],
@@ -113,6 +118,7 @@ def _layout(split: Split, columns: list[_Column]) -> Layout:
         sample=np.concatenate(sample),
         stretches=[np.flatnonzero(np.isin(sample[0], era)) for era in eras],
         eras=[*eras, train, test],
+        times=usable,
     )
 
 

@@ -1,7 +1,7 @@
 """Each model's profile, measured when it is first asked for."""
 
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -22,6 +22,7 @@ from labnoise.models.steps import (
     step_names,
 )
 from labnoise.models.structure import pipeline_in, scale_matters
+from labnoise.stats.arrays import Ints
 from labnoise.threads import one_thread
 
 
@@ -41,6 +42,11 @@ class Profiles:
                 profile, _ = run_seeded(lambda: _with_steps(profile, learner, layout), 0)
             self._of_model[model] = profile
         return self._of_model[model]
+
+    def times(self, model: str) -> Sequence[Ints]:
+        """See `Layout.times`."""
+        self.of(model)
+        return self._of_input[self._setup.learners[model].inputs][1].times
 
 
 def _with_steps(profile: Profile, learner: Learner, layout: Layout) -> Profile:
