@@ -5,12 +5,12 @@ from zlib import crc32
 
 import numpy as np
 
-from benchmarks.gate import faults, harmless
+from benchmarks.gate import faults, harmless, later_faults, later_harmless
 from benchmarks.gate.edits import pick, some
 from benchmarks.gate.projects import PROJECTS, sample
 
-HARMLESS = [*harmless.KINDS]
-FAULTS = [*faults.KINDS]
+HARMLESS = [*harmless.KINDS, *later_harmless.KINDS]
+FAULTS = [*faults.KINDS, *later_faults.KINDS]
 KINDS = {kind.name: kind for kind in (*HARMLESS, *FAULTS)}
 SAMPLES = 4
 
