@@ -11,18 +11,20 @@ from benchmarks.gate.results import harmless_and_faults, is_named, results_of
 
 @pytest.fixture(scope="module")
 def results():
-    return results_of(plan(15, samples=1), run.record, run.judge)
+    return results_of(plan(25, samples=1), run.record, run.judge)
 
 
-def test_no_harmless_change_raises_or_leaks(results):
+def test_no_harmless_change_fails(results):
     harmless, _ = harmless_and_faults(results)
-    assert not [result["draw"] for result in harmless if run.failed(result, ["error", "leak"])]
+    assert not [result["draw"] for result in harmless if run.failed(result)]
 
 
-def test_most_faults_are_caught(results):
+def test_as_many_faults_are_caught_and_named_as_were(results, baseline):
     _, faults = harmless_and_faults(results)
-    missed = [result["draw"] for result in faults if not run.failed(result)]
-    assert len(missed) <= len(faults) // 3, missed
+    caught = list(filter(run.failed, faults))
+    baseline.check_value("gate/caught", len(caught), tolerance=1)
+    baseline.check_value("gate/named", sum(result["named"] for result in caught), tolerance=1)
+    assert len(caught) >= 0.8 * len(faults)
 
 
 def test_the_tables_are_made(results):

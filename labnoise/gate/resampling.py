@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from labnoise.gate.checks import Check, Comparison
 from labnoise.gate.profiles.changes import is_rearranged
-from labnoise.gate.profiles.rows import Pair
+from labnoise.gate.profiles.rows import Pair, cells_changed
 from labnoise.gate.profiles.skews import DRIFT_MARGIN, is_drifting
 from labnoise.gate.store import Entry
 
@@ -22,6 +22,8 @@ JACKKNIFE_BLOCKS = 40
 TRAINING_SHARE = 0.5
 # The seeds' spread is shrunk towards the test rows' error, which counts as this many seeds.
 PRIOR_SEEDS = 1
+# Corrections touch no more of a column than this, in share or in number.
+MAX_SHARE_AMENDED, MAX_CELLS_AMENDED = 0.02, 20
 
 
 def allowing_for_rows(check: Check, result: "CaseResult", stored: Mapping[str, Entry]) -> Check:
@@ -70,11 +72,13 @@ def _comparison(recorded: Entry, entry: Entry) -> Comparison:
 
 
 def _is_restated(pair: Pair) -> bool:
-    """The same columns, in another order or precision, send a forest or a network another way."""
-    if pair.gone or any(
-        old is None or old.train.fingerprint != new.train.fingerprint for old, new in pair.columns
-    ):
+    """A few amended cells, or another order or precision, send a forest or a network elsewhere."""
+    kept = [(old, new) for old, new in pair.columns if old]
+    if pair.gone or len(kept) < len(pair.columns):
         return False
+    if amended := [(o, n) for o, n in kept if o.train.fingerprint != n.train.fingerprint]:
+        most = max(MAX_SHARE_AMENDED * pair.after.train.n_rows, MAX_CELLS_AMENDED)
+        return all(cells_changed(old, new) <= most for old, new in amended)
     reordered = is_rearranged(pair) and not pair.same_features
     return reordered or pair.before.precision != pair.after.precision
 

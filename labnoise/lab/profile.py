@@ -76,6 +76,8 @@ class ColumnProfile:
         transient: Common values that some stretch of rows lacks.
         information: The column's mutual information with its most telling class, in nats.
         giveaway: The most that it settles of any one class's uncertainty, from 0 to 1.
+        sketch: Sums of a random bit for each training cell. They move as the root of the number
+            of cells that change.
         is_used: False if the model's `ColumnTransformer` drops it.
     """
 
@@ -87,6 +89,7 @@ class ColumnProfile:
     transient: tuple[str, ...] = ()
     information: float = 0
     giveaway: float = 0
+    sketch: tuple[int, ...] = ()
     is_used: bool = True
 
 
@@ -215,7 +218,8 @@ def _column(plain: Mapping[str, Any]) -> ColumnProfile:
         side: Summary(**{**plain[side], "kind": Kind(plain[side]["kind"])})
         for side in ("train", "test")
     }
-    return ColumnProfile(**{**plain, **sides, "transient": tuple(plain.get("transient", ()))})
+    lists = {name: tuple(plain.get(name, ())) for name in ("transient", "sketch")}
+    return ColumnProfile(**{**plain, **sides, **lists})
 
 
 def _matrix(plain: Mapping[str, Any]) -> MatrixProfile:

@@ -104,6 +104,17 @@ def test_a_test_set_from_an_easier_season_passes():
     assert judge(later, recorded).passed
 
 
+def test_a_few_amended_cells_are_allowed_to_move_a_forest_but_many_are_not():
+    def lab(every):
+        debt = TABLE["debt"].mask(TABLE.index % every == 1, TABLE["debt"] * 1.01)
+        return lab_of(TABLE.assign(debt=debt), model=pipeline(classifier=RandomForestClassifier(5)))
+
+    recorded = record(lab(1))
+    verdict = judge(lab(200), recorded)
+    assert (verdict.passed, verdict.comparisons) == (True, {"refitted"})
+    assert judge(lab(4), recorded).comparisons == {"tight"}
+
+
 def test_two_corrections_that_cancel_out_pass():
     labels = TABLE["churn"].copy()
     labels.loc[[(labels == "yes").idxmax(), (labels == "no").idxmax()]] = ["no", "yes"]

@@ -92,6 +92,26 @@ def test_a_new_week_in_another_unit_fails_where_the_lab_draws_the_split():
     assert verdict.lead.startswith("`calls` has changed in one stretch of the rows")
 
 
+@pytest.mark.parametrize(
+    ("kept", "lead"),
+    [
+        (lambda rows: rows["tenure"] > 20, "% of the rows are gone, and `tenure` changed"),
+        (lambda rows: rows["calls"].notna(), "`calls` has had its gaps"),
+    ],
+    ids=["a filter", "an inner join"],
+)
+def test_fewer_rows_fail_only_if_a_column_chose_them(kept, lead):
+    table, before = customers(), record(lab_of(customers()))
+    assert lead in judge(lab_of(table[kept(table)]), before).lead
+    assert judge(lab_of(table.sample(frac=0.7, random_state=0)), before).passed
+
+
+def test_outcomes_that_default_in_the_latest_rows_fail():
+    table = customers()
+    late = table.assign(churn=table["churn"].mask(table.index >= 1200, "no"))
+    assert "labels have changed in one stretch" in judge(lab_of(late), record(lab_of(table))).lead
+
+
 def test_lost_training_rows_fail_when_the_test_rows_stay():
     train, test = sides(0)
     assert judge(lab_of(train[20:], test), recorded()).passed

@@ -11,18 +11,22 @@ from labnoise.gate.profiles.skews import MIN_SKEW, drift_of, exceeds, new_drift,
 from labnoise.gate.profiles.value_faults import (
     REMNANT,
     far_out,
+    gaps_gone,
     gone_constant,
     lost_detail,
     lost_values,
     more_gaps,
 )
 from labnoise.gate.profiles.wording import column_name, some
-from labnoise.lab.profile import MAX_SAMPLED_ROWS, ColumnProfile, Profile
+from labnoise.lab.profile import MAX_SAMPLED_ROWS, ColumnProfile, Kind, Profile
 
 # A column gives a class away if it settles this much of it, and that much more than was recorded.
 GIVEAWAY, GIVEAWAY_RISE, COPY = 0.5, 0.2, 0.97
 # A correlation with the label below this is no loss.
 MIN_CORRELATION = 0.05
+# Over the rows: what a column of noise may seem to say, at two standard errors of its bins.
+CHANCE_INFORMATION = 6
+MIN_ROWS_FILTERED, MIN_FILTERED_MOVE = 0.05, 0.1
 
 
 def column_faults(pair: Pair) -> Iterator[str]:
@@ -36,6 +40,8 @@ def column_faults(pair: Pair) -> Iterator[str]:
     for (_, fault), (name, *others) in sorted(found.items(), key=lambda item: item[0][0]):
         yield f"{name} {fault}" + (f"; the same goes for {some(others)}" if others else "")
     yield from _dropped(pair)
+    if not found:
+        yield from _filtered(pair)
 
 
 def _checked(pair: Pair, old: ColumnProfile | None, new: ColumnProfile) -> Iterator[str | None]:
@@ -47,8 +53,10 @@ def _checked(pair: Pair, old: ColumnProfile | None, new: ColumnProfile) -> Itera
     if old is None:
         return
     yield lost_values(pair, old, new)
-    if new.is_used and new is not pair.after.labels:
-        for check in (more_gaps, _drifted, far_out, lost_detail, _gone_meaningless):
+    if new is pair.after.labels:
+        yield _drifted(pair, old, new)
+    elif new.is_used:
+        for check in (more_gaps, gaps_gone, _drifted, far_out, lost_detail, _gone_meaningless):
             yield check(pair, old, new)
 
 
@@ -80,7 +88,7 @@ def _drifted(pair: Pair, old: ColumnProfile, new: ColumnProfile) -> str | None:
     """Sorting the rows makes them drift too, but leaves the column as a whole as it was."""
     if pair.is_reordered or not new_drift(pair, _candidates(pair, old, new), new):
         return None
-    if pair.same_rows:
+    if pair.same_rows or (pair.is_relabelled and new is pair.after.labels):
         changed = old.train.fingerprint != new.train.fingerprint
     else:
         changed = exceeds(pair, "train", distance(old.train, new.train), old)
@@ -102,6 +110,24 @@ def _gone_meaningless(pair: Pair, old: ColumnProfile, new: ColumnProfile) -> str
     return None
 
 
+def _filtered(pair: Pair) -> Iterator[str]:
+    """Fewer rows are no fault, unless they went by some column's values."""
+    kept = pair.after.whole.n_rows / pair.before.whole.n_rows
+    if kept > 1 - MIN_ROWS_FILTERED:
+        return
+    moved = [
+        (move, column_name(pair.after, new), wording.contrast(old.train, new.train, "->"))
+        for old, new in (*pair.columns, (pair.before.labels, pair.after.labels))
+        if old and old.train.kind is new.train.kind is not Kind.DATES
+        if (move := distance(old.train, new.train)) > MIN_FILTERED_MOVE
+        if exceeds(pair, "train", move, old) and not wording.rescaling(old.train, new.train)
+    ]
+    if moved:
+        _, name, contrast = max(moved)
+        gone = wording.share(1 - kept)
+        yield f"{gone} of the rows are gone, and {name} changed with them ({contrast})"
+
+
 def _dropped(pair: Pair) -> Iterator[str]:
     """Columns that the model read, and that said something about the labels."""
     before, after = pair.before, pair.after
@@ -121,16 +147,18 @@ def _dropped(pair: Pair) -> Iterator[str]:
         (old, "no longer reaches the model") for old, new in pair.columns if old and not new.is_used
     ]
     for column, state in gone:
-        if column.is_used and says_something(pair, column.information, 0):
+        if column.is_used and says_something(pair, column.information):
             yield f"{column_name(before, column)} {state}"
 
 
-def says_something(pair: Pair, information: float, beyond: float) -> bool:
+def says_something(pair: Pair, information: float, beyond: float | None = None) -> bool:
+    """Whether recorded `information` is more than chance, or more than `beyond`, the present."""
+    sizes = [pair.before.whole.n_units, *([] if beyond is None else [pair.n_units("whole")])]
+    sizes = [min(size, 2 * MAX_SAMPLED_ROWS) for size in sizes]
     # The root of twice the information is about a correlation, and has about its error.
-    more = math.sqrt(2 * information) - math.sqrt(2 * beyond)
-    sizes = [pair.before.whole.n_units, *([pair.n_units("whole")] if beyond else [])]
-    error = math.sqrt(sum(1 / min(size, 2 * MAX_SAMPLED_ROWS) for size in sizes))
-    return more > max(pair.z(1) * error, MIN_CORRELATION)
+    sure = max(information - CHANCE_INFORMATION / sizes[0], 0)
+    more = math.sqrt(2 * sure) - math.sqrt(2 * (beyond or 0))
+    return more > max(pair.z(1) * math.sqrt(sum(1 / size for size in sizes)), MIN_CORRELATION)
 
 
 def total_information(profile: Profile) -> float:

@@ -85,6 +85,9 @@ def _in_labels(pair: Pair) -> Iterator[str]:
     if pair.is_relabelled and before.class_sizes == after.class_sizes and fits_worse:
         yield "labels have moved between rows: the rows and the size of each class are as recorded"
         return
+    if pair.is_relabelled and in_one_run and len(changed) > 2 and fits_worse:
+        yield "the labels have changed in one stretch of the rows, and fit the columns worse"
+        return
     shares = before.labels.train, after.labels.train
     if shares[0].values.keys() == shares[1].values.keys():
         moves = [cohens_h(held, shares[1].values[name]) for name, held in shares[0].values.items()]
@@ -92,7 +95,7 @@ def _in_labels(pair: Pair) -> Iterator[str]:
         if move > MIN_CLASS_SHIFT and exceeds(pair, "train", move, before.labels):
             yield f"the labels have changed ({wording.contrast(*shares, '->')})"
     telling = [
-        (old, new) for old, new in pair.columns if old and says_something(pair, old.information, 0)
+        (old, new) for old, new in pair.columns if old and says_something(pair, old.information)
     ]
     if (
         len(telling) > 1

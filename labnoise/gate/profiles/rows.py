@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from statistics import NormalDist
+from statistics import NormalDist, fmean
 
 from labnoise.lab.profile import MAX_SAMPLED_ROWS, ColumnProfile, MatrixProfile, Profile
 
@@ -102,6 +102,12 @@ class Pair:
         """Whether the classifier gets the very numbers that it got, however they are now made."""
         before, after = self.before.output, self.after.output
         return bool(self.same_rows and before and after and same_output(before, after))
+
+
+def cells_changed(old: ColumnProfile, new: ColumnProfile) -> float:
+    """Roughly how many of the same training rows hold another value. Each flips half its bits."""
+    moves = [(after - before) ** 2 for before, after in zip(old.sketch, new.sketch, strict=True)]
+    return 2 * fmean(moves)
 
 
 def same_output(old: MatrixProfile, new: MatrixProfile) -> bool:

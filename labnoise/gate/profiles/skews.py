@@ -11,6 +11,8 @@ MIN_SKEW = 0.2
 MIN_LABEL_SKEW = 0.1
 # Later rows may drift somewhat further than the recorded ones did.
 DRIFT_MARGIN = 1.5
+# Where values come and go, as promotions do, the next may hold half of the test rows.
+TRANSIENT_DRIFT = 0.9
 
 
 def new_skew(pair: Pair, recorded: Sequence[ColumnProfile], column: ColumnProfile) -> str | None:
@@ -20,6 +22,8 @@ def new_skew(pair: Pair, recorded: Sequence[ColumnProfile], column: ColumnProfil
         skew = max((each.skew.get(aspect, 0) for each in recorded), default=0)
         # Test rows drawn at random from all times do not drift away from the training rows.
         drift = max(each.drift.get(aspect, 0) for each in (*recorded, column)) * pair.after.own_test
+        if aspect in (Aspect.VALUES, Aspect.UNSEEN) and any(each.transient for each in recorded):
+            drift = max(drift, TRANSIENT_DRIFT * pair.after.own_test)
         if column.skew.get(aspect, 0) > _allowed(pair, skew, drift, pair.z(), aspect):
             found.append(aspect)
     if not recorded and not pair.same_rows and is_drifting(pair):

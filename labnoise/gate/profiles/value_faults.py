@@ -51,6 +51,21 @@ def more_gaps(pair: Pair, old: ColumnProfile, new: ColumnProfile) -> str | None:
     return None
 
 
+def gaps_gone(pair: Pair, old: ColumnProfile, new: ColumnProfile) -> str | None:
+    """Their rows were dropped, or they were filled where the pipeline cannot keep test rows out."""
+    before, after = old.train, new.train
+    if after.gaps or new.test.gaps or not (before.gaps and old.test.gaps) or pair.same_features:
+        return None
+    drift = DRIFT_MARGIN * old.drift.get(Aspect.GAPS, 0) * (not pair.same_rows)
+    if not exceeds(pair, "train", cohens_h(0, before.gaps) - drift):
+        return None
+    if not pair.has_fewer(lambda column: column.train.gaps > 0):
+        return None
+    is_filled = pair.same_rows or after.spike - before.spike > before.gaps / 3
+    how = "filled before the split" if is_filled else "filled, or their rows dropped"
+    return f"has had its gaps ({share(before.gaps)} of rows) {how}"
+
+
 def far_out(pair: Pair, old: ColumnProfile, new: ColumnProfile) -> str | None:
     """As when some rows come in another unit, or hold a code such as -999."""
     before, after = old.train, new.train
@@ -102,15 +117,13 @@ def _lost(pair: Pair, old: ColumnProfile, new: ColumnProfile, side: str) -> list
 
 
 def lost_detail(pair: Pair, old: ColumnProfile, new: ColumnProfile) -> str | None:
-    """As after rounding, clipping, cutting texts short, or filling gaps before the split."""
+    """As after rounding, clipping, or cutting texts short."""
     if old.train.kind is not new.train.kind or pair.same_features:
         return None
     if not pair.has_fewer(lambda column: column.train.spike < new.train.spike * 0.8):
         return None
     before, after = old.train, new.train
-    rise, were_filled = after.spike - before.spike, before.gaps > 0 and after.gaps == 0
-    if were_filled and rise > before.gaps / 2 and exceeds(pair, "train", cohens_h(0, before.gaps)):
-        return f"has had its gaps ({share(before.gaps)} of rows) filled before the split"
+    rise = after.spike - before.spike
     beyond_chance = exceeds(pair, "train", cohens_h(before.spike, after.spike))
     # Where few values were the rule, a larger share of one is drift like any other.
     if (

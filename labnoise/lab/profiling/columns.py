@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from pandas.util import hash_array
 
 from labnoise.lab.fingerprints import digest
 from labnoise.lab.profile import USUAL_SKEW, Aspect, ColumnProfile, Kind, Summary
@@ -20,6 +21,7 @@ MIN_SHARE_AMONG_MANY = 0.05
 MAX_NUMBERS_AS_CATEGORIES = 12
 MAX_VALUE_LETTERS = 40
 MIN_SKEW_STORED = 0.02
+SKETCH_SUMS = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,6 +78,7 @@ def column_profile(
         transient=_transient(cells, layout, {*train.values, *test.values}),
         information=round(information, 5),
         giveaway=round(giveaway, 2),
+        sketch=_sketch(cells.take(layout.train)),
     )
 
 
@@ -131,6 +134,11 @@ def _moments(numbers: Floats) -> tuple[float | None, float | None, float]:
     with np.errstate(over="ignore"):
         middle = np.array_split(ordered, 3)[1].std()
         return significant(clipped.mean()), significant(clipped.std()), significant(middle, 2)
+
+
+def _sketch(cells: Cells) -> tuple[int, ...]:
+    hashes = hash_array(cells.hashes() + np.arange(len(cells.codes), dtype=np.uint64))
+    return tuple(int(np.sum(hashes >> np.uint64(bit) & np.uint64(1))) for bit in range(SKETCH_SUMS))
 
 
 def _transient(cells: Cells, layout: Layout, common: set[str]) -> tuple[str, ...]:
