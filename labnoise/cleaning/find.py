@@ -10,7 +10,7 @@ import pandas as pd
 from labnoise.cleaning.finder.evidence import Evidence, from_probabilities
 from labnoise.cleaning.finder.suspicion import best_other, disagreement, weigh
 from labnoise.cleaning.finder.swaps import Swap, swaps_among
-from labnoise.cleaning.finder.trust import Level, assess
+from labnoise.cleaning.finder.trust import Level, assess, copies_limit_trust
 from labnoise.data.coded import GAP
 from labnoise.data.dataset import Dataset, as_dataset
 from labnoise.errors import InputError, unknown_name
@@ -40,6 +40,7 @@ class Findings(Result):
         trust: `good`, `limited` or `none`, for the `reasons` given.
         blurred_pairs: Pairs of labels that cannot be told apart.
         n_copies: How many rows have a copy or a near copy outside their own group.
+        copies_limit_trust: Whether those are among the `reasons`.
     """
 
     page = "find"
@@ -58,6 +59,7 @@ class Findings(Result):
     reasons: tuple[str, ...]
     blurred_pairs: tuple[tuple[Any, Any], ...]
     n_copies: int
+    copies_limit_trust: bool
     notes: tuple[str, ...]
 
     def __repr__(self) -> str:
@@ -161,6 +163,7 @@ def find(
         reasons=trust.reasons,
         blurred_pairs=tuple((names[one], names[other]) for one, other in trust.blurred_pairs),
         n_copies=evidence.n_copies,
+        copies_limit_trust=copies_limit_trust(dataset, evidence),
         notes=evidence.notes,
     )
 

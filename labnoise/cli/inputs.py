@@ -1,7 +1,7 @@
 """The options that say what to read, shared by the commands."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -34,18 +34,22 @@ class FileFormat:
         str | None, _option("merge|keep", "Whether labels such as a and A are one class.")
     ] = None
 
-    def read(self, path: Path, *columns: str, headers: Sequence[Sequence[str]] = ()) -> Any:
+    def read(self, path: Path, *, headers: Sequence[Sequence[str]] = ()) -> Any:
+        return self.settle(self.read_as_written(path, headers=headers))
+
+    def read_as_written(self, path: Path, *, headers: Sequence[Sequence[str]] = ()) -> Any:
+        """For cells that are copied or shown to people."""
         from labnoise.data.reading import read_table
 
-        return read_table(
-            path,
-            columns=columns,
-            headers=headers,
-            sheet=self.sheet,
-            encoding=self.encoding,
-            decimal=self.decimal,
-            dates=self.dates,
-        )
+        return read_table(path, headers=headers, sheet=self.sheet, encoding=self.encoding)
+
+    def settle(self, table: Any) -> Any:
+        from labnoise.data.columns import find_column
+        from labnoise.data.settle import settle
+
+        named = [getattr(self, role, None) for role in ("id", "group", "item", "annotator")]
+        ids = [find_column(table, name) for name in (*named, "id", "item") if name]
+        return settle(table, decimal=self.decimal, dates=self.dates, keep=ids)
 
     def read_all(self, paths: list[Path] | None, headers: Sequence[Sequence[str]]) -> list[Any]:
         """A table for each file, and for each table in a folder."""
@@ -72,8 +76,9 @@ class DataSource(FileFormat):
     def load(self) -> "Dataset":
         from labnoise.data.dataset import Dataset
 
-        return Dataset.from_table(
-            self.read(self.data, headers=[[self.label]]),
+        table = self.read_as_written(self.data, headers=[[self.label]])
+        dataset = Dataset.from_table(
+            self.settle(table),
             self.label,
             id=self.id,
             group=self.group,
@@ -81,6 +86,7 @@ class DataSource(FileFormat):
             probabilities=self.probabilities,
             spellings=self.spellings,
         )
+        return replace(dataset, table=table)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -55,8 +55,10 @@ def command(
             raise InputError(f"{path} lies among the lists or the keys. Name another place.")
     ids = [source.id] if source.id else ID_NAMES
     result = plan(
-        source.read(source.tasks, headers=[[name] for name in ids]),
-        gold=source.read(source.gold, headers=[*([name, "label"] for name in ids), *GOLD_HEADERS]),
+        source.read_as_written(source.tasks, headers=[[name] for name in ids]),
+        gold=source.read_as_written(
+            source.gold, headers=[*([name, "label"] for name in ids), *GOLD_HEADERS]
+        ),
         team=source.read(source.team, headers=[["annotator"], ["worker"]]),
         out_dir=out_dir,
         private=private,

@@ -18,8 +18,8 @@ from labnoise.data.answers.rounds import by_period, in_sequence
 from labnoise.data.answers.scales import Scale as Scale
 from labnoise.data.answers.scales import chosen_scale, on_scale
 from labnoise.data.coded import GAP, Coded, code_ids, code_labels, code_names, refuse_rounded
-from labnoise.data.columns import naming, reading_notes
 from labnoise.data.numbers import NO_CLUE, DecimalMark
+from labnoise.data.origin import naming, origin_of
 from labnoise.data.threads import side_by_side
 from labnoise.errors import InputError, listed
 from labnoise.stats.arrays import Floats, Ints
@@ -107,7 +107,7 @@ def as_annotations(
     if isinstance(answers, Annotations):
         _check_ready(answers, roles, has_key=one_key is not None)
         return _judged(answers, trusted, scale, order, NO_CLUE, must_match=True)
-    tables, notes = as_tables(answers), [note for t in trusted for note in reading_notes(t)]
+    tables, notes = as_tables(answers), [note for t in trusted for note in origin_of(t).notes]
     must_match = bool(trusted) and one_key is None
     long, mark = gathered(tables, roles, notes)
     if batch in PERIODS and "batch" in long:
@@ -128,7 +128,7 @@ def as_annotations(
     with naming(source):
         labels = long["label"].mask(long["status"].notna()) if "status" in long else long["label"]
         coded = code_labels(labels.rename(label), spellings=spellings, mark=mark, classes=classes)
-        votes = _votes(long, coded, batch, tables[0].attrs.get("dates"), notes)
+        votes = _votes(long, coded, batch, notes)
     for role in ("item", "annotator"):
         if getattr(votes, role).codes.min() == GAP:
             refuse_unowned(tables, roles, role)
@@ -137,9 +137,7 @@ def as_annotations(
         return _judged(votes, trusted, scale, order, mark, must_match=must_match)
 
 
-def _votes(
-    long: pd.DataFrame, label: Coded, batch: str | None, dates: str | None, notes: list[str]
-) -> Annotations:
+def _votes(long: pd.DataFrame, label: Coded, batch: str | None, notes: list[str]) -> Annotations:
     """The rows that have a label, and a count of the others."""
     is_vote = label.codes != GAP
     people = long["annotator"] if is_vote.all() else long["annotator"][is_vote]
@@ -166,7 +164,7 @@ def _votes(
         rounds["batch"] = by_period(time, batch)
     for role in ("batch", "instructions"):
         if role in given and role not in rounds:
-            rounds[role] = in_sequence(given[role], time, dates, notes)
+            rounds[role] = in_sequence(given[role], time, notes)
     if batch is not None and "batch" not in rounds:
         raise InputError(f"There is no column {batch!r} with batches in it. Name one with --batch.")
     refuse_rounded(item)

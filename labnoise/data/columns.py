@@ -1,19 +1,12 @@
-"""Find a table's columns by name, and say in which file a fault lies."""
+"""Find a table's columns by name."""
 
 import re
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from typing import Any
 
 import pandas as pd
 
 from labnoise.errors import InputError, listed, unknown_name
-
-LONGEST_QUOTE = 60
-
-
-class _FileError(InputError):
-    """Names its file already."""
 
 
 def folded_name(name: object) -> str:
@@ -47,25 +40,3 @@ def check_distinct_names(names: Iterable[Any]) -> None:
     if header.has_duplicates:
         twice = header[header.duplicated()].unique()
         raise InputError(f"More than one column is named {listed(twice)}. Rename or remove one.")
-
-
-def quoted(value: object) -> str:
-    text = str(value)
-    return repr(text if len(text) <= LONGEST_QUOTE else text[:LONGEST_QUOTE] + "...")
-
-
-def reading_notes(table: pd.DataFrame) -> list[str]:
-    """What `read_table` skipped on the way to this table."""
-    return list(table.attrs.get("reading_notes", ()))
-
-
-@contextmanager
-def naming(source: Any) -> Iterator[None]:
-    """Start any `InputError` with a path, or with the file that a table was read from."""
-    name = source.attrs.get("source") if isinstance(source, pd.DataFrame) else source
-    try:
-        yield
-    except InputError as error:
-        if name is None or isinstance(error, _FileError):
-            raise
-        raise _FileError(f"{name}: {error}") from None

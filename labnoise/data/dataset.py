@@ -9,15 +9,10 @@ import pandas as pd
 
 from labnoise.data.cells import as_series, as_text
 from labnoise.data.coded import GAP, Coded, code_ids, code_labels, refuse_rounded
-from labnoise.data.columns import (
-    check_distinct_names,
-    column_named,
-    naming,
-    reading_notes,
-)
-from labnoise.data.features import Column, choose_features
+from labnoise.data.columns import check_distinct_names, column_named
+from labnoise.data.features import Column, LeftOut, choose_features
 from labnoise.data.numbers import NO_CLUE, DecimalMark, decimal_mark
-from labnoise.data.places import first_cell
+from labnoise.data.origin import first_cell, naming, origin_of
 from labnoise.data.probabilities import from_array, from_columns
 from labnoise.data.splits import aligned, check_test_columns, joined_features, without
 from labnoise.data.stacking import stacked
@@ -142,7 +137,7 @@ class Dataset:
                 raise InputError(f"Column {label!r} holds the labels. Name another id or group.")
             if id is not None:
                 _check_ids(table[id])
-        n_train, notes = len(table), reading_notes(table)
+        n_train, notes = len(table), list(origin_of(table).notes)
         whole = table if test is None else stacked([table, aligned(test, table)])
         with naming(table):
             labels = _classes(whole[label], spellings, decimal_mark(whole))
@@ -155,7 +150,7 @@ class Dataset:
         if test is not None:
             with naming(test):
                 check_test_columns(test, [label, group, *(n for n in rest if str(n) in features)])
-        columns += [Column(str(name), "left out", "as asked") for name in dict.fromkeys(ignored)]
+        columns += [Column(str(name), "left out", LeftOut.ASKED) for name in dict.fromkeys(ignored)]
         ids = None if id is None else whole[id].reset_index(drop=True)
         roles = [name for name in whole.columns if name not in rest.columns]
         return cls(

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from pandas.tseries.api import guess_datetime_format
 
 from labnoise.data.cells import as_text, distinct, trimmed
-from labnoise.data.columns import quoted
 from labnoise.data.numbers import GAP_WORDS
+from labnoise.data.origin import quoted
 from labnoise.errors import InputError
 from labnoise.stats.arrays import Bools, Floats
 
@@ -38,10 +38,10 @@ COUNTS = (
 )
 
 
-def parse_dates(column: pd.Series, order: str | None = None) -> tuple[Times, Bools]:
+def parse_dates(column: pd.Series) -> tuple[Times, Bools]:
     """The times in UTC, NaT for a gap; and which cells hold something that is neither.
 
-    A time with no zone is taken as UTC. `order` settles dates such as 01/02/2024.
+    A time with no zone is taken as UTC.
     """
     if column.dtype.kind == "M":
         return _in_utc(pd.to_datetime(column, utc=True)), np.zeros(len(column), bool)
@@ -55,7 +55,7 @@ def parse_dates(column: pd.Series, order: str | None = None) -> tuple[Times, Boo
             pass
     codes, found = distinct(texts)
     found = trimmed(found).str.normalize("NFKC")
-    times = _read(_year_first(found.where(found.str.fullmatch(DATE)), order, column.name))
+    times = _read(year_first(found.where(found.str.fullmatch(DATE)), None, column.name))
     unread = np.isnat(times) & (found.notna() & ~found.str.lower().isin(GAP_WORDS)).to_numpy()
     return np.append(times, np.datetime64("NaT"))[codes], np.append(unread, False)[codes]
 
@@ -77,7 +77,7 @@ def counted_times(numbers: Floats) -> Times | None:
     return None
 
 
-def _year_first(texts: pd.Series, order: str | None, column: object) -> pd.Series:
+def year_first(texts: pd.Series, order: str | None, column: object) -> pd.Series:
     """Rewrite 31/01/2024 and 1/31/2024 as 2024-01-31, one way for the whole column."""
     dated = texts[texts.str.match(YEAR_LAST)]
     if dated.empty:

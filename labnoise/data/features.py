@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from enum import StrEnum
 from typing import Any, Literal
 
 import numpy as np
@@ -13,11 +14,10 @@ from labnoise.data.coded import GAP, Coded, code_names, match_labels
 from labnoise.data.columns import folded_name
 from labnoise.data.dates import parse_dates, share_of_dates
 from labnoise.data.numbers import DecimalMark, decimal_mark, parse_numbers, share_of_numbers
-from labnoise.data.places import first_cell, renumbered
+from labnoise.data.origin import first_cell, renumbered
 
 Use = Literal["numeric", "category", "date", "text", "left out"]
 
-LABEL_COPY = "a copy of the label"
 ROWS_SAMPLED = 500
 MOSTLY = 0.9
 FEWEST_ROWS_TO_TELL = 8
@@ -27,13 +27,25 @@ ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|guid))$|[a-z](Id|ID)$")
 ROW_NUMBER_NAME = re.compile(r"(?i)unnamed: \d+|index|idx|row([ _]?(number|num|no))?|#")
 
 
+class LeftOut(StrEnum):
+    """Why a column is not learnt from, in the words of the reports."""
+
+    ASKED = "as asked"
+    EMPTY = "empty"
+    CONSTANT = "the same in every row"
+    ID = "an id"
+    ROW_NUMBER = "a row number"
+    LABEL_COPY = "a copy of the label"
+    LISTS = "lists"
+
+
 @dataclass(frozen=True)
 class Column:
     """How one column is used; `reason` says why, if it was left out."""
 
     name: str
     use: Use
-    reason: str = ""
+    reason: LeftOut | None = None
 
 
 def make_encoder(columns: tuple[Column, ...], *, text: bool = True) -> Any:
@@ -53,17 +65,19 @@ def choose_features(
 
     Row numbers and ids are looked for in the first `n_train` rows, since a test file's start again.
     """
-    mark, order = decimal_mark(table), table.attrs.get("dates")
+    mark = decimal_mark(table)
     features, columns, notes = {}, [], []
     for given in _flat_columns(table):
         name = str(given.name)
         if folded_name(name) == "id" or is_nested(given):
-            columns.append(Column(name, "left out", "lists" if is_nested(given) else "an id"))
+            columns.append(
+                Column(name, "left out", LeftOut.LISTS if is_nested(given) else LeftOut.ID)
+            )
             continue
-        use, values, unread = typed(given, mark, order)
+        use, values, unread = typed(given, mark)
         reason = _uselessness(name, use, values.iloc[:n_train])
         if not reason and labels is not None and _is_copy(values, labels):
-            reason = LABEL_COPY
+            reason = LeftOut.LABEL_COPY
         if reason:
             columns.append(Column(name, "left out", reason))
             continue
@@ -81,7 +95,7 @@ def choose_features(
     return pd.DataFrame(features, index=pd.RangeIndex(len(table))), columns, notes
 
 
-def typed(column: pd.Series, mark: DecimalMark, order: str | None) -> tuple[Use, pd.Series, Any]:
+def typed(column: pd.Series, mark: DecimalMark) -> tuple[Use, pd.Series, Any]:
     """What a column holds, its values in that type, and the cells that did not fit."""
     if column.dtype.kind == "m":
         column = column.dt.total_seconds()
@@ -92,7 +106,7 @@ def typed(column: pd.Series, mark: DecimalMark, order: str | None) -> tuple[Use,
         endless = np.isinf(numbers)
         return "numeric", pd.Series(np.where(endless, np.nan, numbers)), unread | endless
     if column.dtype.kind == "M" or share_of_dates(sample) >= MOSTLY:
-        times, unread = parse_dates(column, order)
+        times, unread = parse_dates(column)
         if unread.mean() < 0.5:
             return "date", pd.Series(times), unread
     texts, all_read = _plainly_spaced(column), np.zeros(len(column), bool)
@@ -147,22 +161,22 @@ def _holds_prose(sample: pd.Series, n_distinct: int, n_filled: int) -> bool:
     return varied or sample.str.count(" ").mean() >= 2 or sample.str.len().mean() >= 30
 
 
-def _uselessness(name: str, use: Use, values: pd.Series) -> str:
-    """Why a model must not, or cannot, learn from a column; empty if it can."""
+def _uselessness(name: str, use: Use, values: pd.Series) -> LeftOut | None:
+    """Why a model must not, or cannot, learn from a column; None if it can."""
     filled = values.dropna()
     if filled.empty:
-        return "empty"
+        return LeftOut.EMPTY
     if len(filled) == len(values) and (filled == filled.iloc[0]).all():
-        return "the same in every row"
+        return LeftOut.CONSTANT
     if len(filled) < FEWEST_ROWS_TO_TELL:
-        return "a row number" if ROW_NUMBER_NAME.fullmatch(name) else ""
+        return LeftOut.ROW_NUMBER if ROW_NUMBER_NAME.fullmatch(name) else None
     if use == "numeric" and _is_row_number(name, filled.to_numpy()):
-        return "a row number"
+        return LeftOut.ROW_NUMBER
     # File names, hashes and serial numbers: one word with a digit in it.
     codes = use == "text" and _sample(filled).str.fullmatch(r"[!-~]*\d[!-~]*").mean() >= MOSTLY
     if (codes or ID_NAME.search(name)) and filled.nunique() >= MOSTLY * len(filled):
-        return "an id"
-    return ""
+        return LeftOut.ID
+    return None
 
 
 def _is_row_number(name: str, numbers: Any) -> bool:

@@ -9,6 +9,7 @@ import pandas as pd
 from labnoise.data.cells import as_text, is_text
 from labnoise.data.dataset import Dataset
 from labnoise.data.numbers import decimal_mark, parse_numbers
+from labnoise.data.origin import origin_of
 from labnoise.data.reading import format_of
 
 HAS_A_UNIT = "[$€£¥%]"
@@ -25,7 +26,7 @@ def given_features(dataset: Dataset) -> tuple[Any, ...]:
 
 
 def _is_from_untyped_file(part: Any) -> bool:
-    source = part.attrs.get("source") if isinstance(part, pd.DataFrame) else None
+    source = origin_of(part).path if isinstance(part, pd.DataFrame) else None
     return source is not None and format_of(Path(source)) != ".parquet"
 
 

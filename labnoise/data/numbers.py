@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 
 from labnoise.data.cells import as_text, distinct, is_text, trimmed
-from labnoise.data.columns import quoted
+from labnoise.data.origin import origin_of, quoted
 from labnoise.errors import InputError
 from labnoise.stats.arrays import Bools, Floats
 
@@ -34,7 +34,7 @@ class DecimalMark:
     """How to read `1,234` and `1.234`, when the column that holds them gives no clue.
 
     Attributes:
-        given: `point` or `comma`, from the user.
+        given: `point` or `comma`, if the mark is known.
         seen: The mark that the table's other columns use.
         doubt_points: The table is in a style where `1.234` is often a thousand and more.
     """
@@ -53,9 +53,8 @@ def decimal_mark(table: pd.DataFrame) -> DecimalMark:
     marks = {found[1] or found[2] for cell in set(cells) if (found := CLEAR.fullmatch(str(cell)))}
     seen = [name for name, (mark, _) in MARKS.items() if mark in marks]
     return DecimalMark(
-        table.attrs.get("decimal"),
-        seen[0] if len(seen) == 1 else None,
-        doubt_points=table.attrs.get("separator") == ";" and "point" not in seen,
+        seen=seen[0] if len(seen) == 1 else None,
+        doubt_points="point" not in seen and ("comma" in seen or origin_of(table).separator == ";"),
     )
 
 

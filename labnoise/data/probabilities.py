@@ -7,7 +7,7 @@ import pandas as pd
 
 from labnoise.data.coded import GAP, Coded, match_labels, with_labels
 from labnoise.data.numbers import decimal_mark, parse_numbers, share_of_numbers
-from labnoise.data.places import first_cell, place
+from labnoise.data.origin import first_cell, place
 from labnoise.errors import InputError, listed
 from labnoise.stats.arrays import Floats
 

@@ -11,17 +11,16 @@ from pathlib import Path
 import chardet
 import pandas as pd
 
-from labnoise.data.columns import column_named, naming
-from labnoise.data.dates import DATE_ORDERS
+from labnoise.data.columns import column_named
 from labnoise.data.files import limits
 from labnoise.data.files.delimited import read_delimited
 from labnoise.data.files.header import Headers
 from labnoise.data.files.records import read_records
 from labnoise.data.files.tidying import tidied, with_whole_numbers
 from labnoise.data.files.workbook import read_workbook
-from labnoise.data.numbers import MARKS
-from labnoise.data.places import without_line_index
-from labnoise.errors import InputError, unknown_name
+from labnoise.data.origin import naming, origin_of, set_origin, without_line_index
+from labnoise.data.settle import settle
+from labnoise.errors import InputError
 
 FORMATS = (".csv", ".tsv", ".json", ".jsonl", ".parquet", ".xlsx")
 ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
@@ -42,8 +41,8 @@ def read_table(
     """Read CSV, TSV, JSON, JSON Lines, Parquet or xlsx, gzipped or not.
 
     Cells of a text file stay text, except in a column of plain whole numbers, so writing the table
-    gives the same cells again. `attrs` carries the file's name, `decimal` and `dates` to the code
-    that reads the cells.
+    gives the same cells again. Only `decimal` and `dates` change cells: they rewrite those that
+    could be read in two ways.
 
     Args:
         columns: Columns that the table must have. They come back spelt as here.
@@ -51,9 +50,6 @@ def read_table(
         decimal: `point` or `comma`, for numbers such as 1,234.
         dates: `day-first` or `month-first`, for dates such as 01/02/2024.
     """
-    for flag, given, allowed in (("--decimal", decimal, MARKS), ("--dates", dates, DATE_ORDERS)):
-        if given is not None and given not in allowed:
-            raise unknown_name(f"{flag} choice", given, allowed)
     path = Path(path)
     with naming(path):
         try:
@@ -63,9 +59,9 @@ def read_table(
                 f"The text cannot be decoded ({error}). Name its encoding with --encoding."
             ) from None
         table = table.rename(columns={column_named(table, name): name for name in columns})
-    notes = [f"{path.name}: {note}" for note in table.attrs.get("reading_notes", ())]
-    table.attrs |= {"source": str(path), "reading_notes": notes, "decimal": decimal, "dates": dates}
-    return table
+    notes = [f"{path.name}: {note}" for note in origin_of(table).notes]
+    set_origin(table, path=str(path), notes=notes)
+    return settle(table, decimal=decimal, dates=dates)
 
 
 def format_of(path: Path) -> str:

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from labnoise.data.cells import MOST_EXACT_DIGITS, as_text, trimmed
-from labnoise.data.columns import quoted
 from labnoise.data.numbers import GAP_WORDS, DecimalMark, parse_numbers, share_of_numbers
+from labnoise.data.origin import quoted
 from labnoise.errors import InputError, listed, unknown_name
 from labnoise.stats.arrays import Ints
 

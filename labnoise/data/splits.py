@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from labnoise.data.columns import check_distinct_names, find_column, naming
+from labnoise.data.columns import check_distinct_names, find_column
+from labnoise.data.origin import naming
 from labnoise.errors import InputError, listed
 
 

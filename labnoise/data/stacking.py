@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from labnoise.data.cells import as_text
+from labnoise.data.origin import set_origin
 
 
 def stacked(tables: Sequence[pd.DataFrame]) -> pd.DataFrame:
@@ -24,5 +25,5 @@ def stacked(tables: Sequence[pd.DataFrame]) -> pd.DataFrame:
             parts = [part.astype(dtype) for part in parts]
         columns[name] = pd.concat(parts, ignore_index=True)
     whole = pd.DataFrame(columns)
-    whole.attrs = {k: value for k, value in tables[0].attrs.items() if k not in ("source", "lines")}
+    set_origin(whole, tables[0], path=None, lines=None)
     return whole

@@ -13,11 +13,12 @@ from typing import Any
 import pandas as pd
 
 from labnoise.data.cells import as_text
-from labnoise.data.columns import check_distinct_names, naming
+from labnoise.data.columns import check_distinct_names
 from labnoise.data.files.delimited import write_delimited
 from labnoise.data.files.records import write_records
 from labnoise.data.files.tidying import exact_floats
 from labnoise.data.files.workbook import write_workbook
+from labnoise.data.origin import naming, origin_of, set_origin
 from labnoise.data.reading import FORMATS, format_of
 from labnoise.errors import InputError
 
@@ -60,7 +61,7 @@ def write_table(table: pd.DataFrame, path: Path, *, for_people: bool = False) ->
     check_destination(path)
     if for_people:
         table = table.copy(deep=False)
-        table.attrs.pop("unescaped", None)
+        set_origin(table, had_no_escapes=False)
     with naming(path), replacing(path) as draft, draft.open("wb") as file:
         check_distinct_names(map(str, table.columns))
         if path.suffix.lower() == ".gz":
@@ -102,7 +103,7 @@ def _write(table: pd.DataFrame, file: Any, extension: str) -> None:
     if extension in (".csv", ".tsv"):
         write_delimited(table, file, "," if extension == ".csv" else "\t")
         return
-    if "separator" in table.attrs:  # it came from CSV, where numbers are text too
+    if origin_of(table).separator:  # it came from CSV, where numbers are text too
         table = pd.DataFrame({name: exact_floats(column) for name, column in table.items()})
     if extension == ".parquet":
         from labnoise.data.files.parquet import write_parquet

@@ -9,7 +9,7 @@ from sklearn import config_context
 
 from labnoise.data.coded import Coded
 from labnoise.data.dataset import Dataset
-from labnoise.data.features import ID_NAME, LABEL_COPY, make_encoder
+from labnoise.data.features import ID_NAME, LeftOut, make_encoder
 from labnoise.errors import InputError
 from labnoise.lab.fingerprints import columns_read, digest, libraries_of, settings_of
 from labnoise.lab.fitting import Learner
@@ -164,7 +164,7 @@ def _label_copies(dataset: Dataset, learner: Learner) -> list[str]:
         f"Column {column.name!r} is a copy of the label, and {learner.name} gets it. "
         "Leave it out with --ignore."
         for column in dataset.columns
-        if column.reason == LABEL_COPY and not learner.encoded
+        if column.reason is LeftOut.LABEL_COPY and not learner.encoded
     ]
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from enum import StrEnum
 from typing import Any
 
 import numpy as np
@@ -25,6 +26,17 @@ from labnoise.result import Result
 from labnoise.stats.arrays import Floats
 
 CONFUSIONS_NAMED = 2
+
+
+class Concern(StrEnum):
+    """In the words of the column `concern`, which joins a person's with semicolons."""
+
+    AT_RANDOM = "answers at random"
+    CONTRARY = "worse than chance"
+    SAME_ANSWER = "always the same answer"
+    TOO_FAST = "far too fast"
+    GETTING_WORSE = "getting worse"
+    OFTEN_WRONG = "often wrong"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -96,43 +108,46 @@ def _concerns(
 ) -> tuple[pd.DataFrame, dict[str, str]]:
     """`concern` and `evidence` for each person, and what could not be checked."""
     found: list[dict[str, str]] = [{} for _ in range(annotations.annotator.n_names)]
-    unchecked, counted = {}, marks_that_count(marks)
+    unchecked: dict[str, str] = {}
+    counted = marks_that_count(marks)
     typical = typical_accuracy(counted)
 
     guesses = guessing(annotations, marks)
     for person in np.flatnonzero(guesses.at_random):
-        found[person]["answers at random"] = "right about as often as by chance"
+        found[person][Concern.AT_RANDOM] = "right about as often as by chance"
     for person in np.flatnonzero(guesses.contrary):
-        found[person]["worse than chance"] = "may have the labels swapped"
+        found[person][Concern.CONTRARY] = "may have the labels swapped"
     for person in np.flatnonzero(guesses.same_answer):
         label = annotations.label.names[guesses.favourite[person]]
-        found[person]["always the same answer"] = f"{str(label)!r}, far more than others give it"
+        found[person][Concern.SAME_ANSWER] = f"{str(label)!r}, far more than others give it"
     if not len(marks.rows):
-        unchecked["answers at random"] = "no answer has gold or a second opinion"
+        unchecked[Concern.AT_RANDOM] = "no answer has gold or a second opinion"
     elif not guesses.team_agrees and not marks.on_gold.all():
-        unchecked["answers at random"] = "nobody agrees with the others clearly beyond chance"
+        unchecked[Concern.AT_RANDOM] = "nobody agrees with the others clearly beyond chance"
 
     speed = pace(annotations)
     for person in np.flatnonzero(speed.too_fast):
         harm = _beside_the_team(accuracy[person], typical)
-        found[person]["far too fast"] = f"takes {speed.ratio[person]:.0%} of the usual time, {harm}"
+        found[person][Concern.TOO_FAST] = (
+            f"takes {speed.ratio[person]:.0%} of the usual time, {harm}"
+        )
     if np.isnan(speed.ratio).all():
-        unchecked["far too fast"] = "the answers have no seconds"
+        unchecked[Concern.TOO_FAST] = "the answers have no seconds"
 
     when = moments(annotations)
     if when is None:
-        unchecked["getting worse"] = "the answers have no time or batch to order them by"
+        unchecked[Concern.GETTING_WORSE] = "the answers have no time or batch to order them by"
     elif not len(marks.rows):
-        unchecked["getting worse"] = unchecked["answers at random"]
+        unchecked[Concern.GETTING_WORSE] = unchecked[Concern.AT_RANDOM]
     else:
         fall = decline(marks, when, annotations.label.n_names)
         for person in np.flatnonzero(fall.worse & ~guesses.same_answer):
-            found[person]["getting worse"] = (
+            found[person][Concern.GETTING_WORSE] = (
                 f"from {fall.before[person]:.0%} to {fall.after[person]:.0%}"
             )
     for person in np.flatnonzero(behind_the_team(counted)):
         found[person] = found[person] or {
-            "often wrong": _beside_the_team(accuracy[person], typical)
+            Concern.OFTEN_WRONG: _beside_the_team(accuracy[person], typical)
         }
     rows = [("; ".join(concerns), "; ".join(concerns.values())) for concerns in found]
     return pd.DataFrame(rows, columns=["concern", "evidence"]), unchecked

@@ -18,7 +18,7 @@ def dataset_blocks(dataset: Dataset) -> list[Block]:
     used: dict[str, list[str]] = {}
     left_out: dict[str, list[str]] = {}
     for column in dataset.columns:
-        if column.use == "left out":
+        if column.reason:
             left_out.setdefault(column.reason, []).append(str(column.name))
         else:
             used.setdefault(USES[column.use], []).append(str(column.name))
@@ -50,7 +50,7 @@ def dataset_json(dataset: Dataset) -> dict[str, Any]:
         "n_rows": dataset.n_rows,
         "classes": dataset.labels.names.tolist(),
         "columns": [
-            {"name": str(column.name), "use": column.use, "reason": column.reason}
+            {"name": str(column.name), "use": column.use, "reason": str(column.reason or "")}
             for column in dataset.columns
         ],
         "notes": _notes(dataset.labels.notes, dataset.notes),

@@ -8,6 +8,7 @@ from scipy import sparse
 
 from labnoise.data.content import readable
 from labnoise.data.dataset import Dataset
+from labnoise.data.features import LeftOut
 from labnoise.stats.arrays import Floats, Ints
 
 MOST_LETTERS = 160
@@ -16,7 +17,6 @@ MOST_NUMBERS_READ = 30  # the first few of more than this say nothing about a ro
 LEAST_SIDE = 6
 ROWS_SAMPLED = 200
 MOST_ROUGHNESS = 0.8
-CONSTANT = "the same in every row"
 
 
 def excerpts(dataset: Dataset, rows: Ints) -> list[str] | None:
@@ -61,7 +61,7 @@ def _numbers(dataset: Dataset, rows: Ints) -> Floats:
     """All numeric columns, with those that were left out for never changing, as borders do."""
     features = dataset.features
     if dataset.table is not None:
-        pixels = [c for c in dataset.columns if c.use == "numeric" or c.reason == CONSTANT]
+        pixels = [c for c in dataset.columns if c.use == "numeric" or c.reason is LeftOut.CONSTANT]
         table = dataset.table.iloc[rows].rename(columns=str)
         table = table.reindex(columns=[column.name for column in pixels])
     elif features is None or sparse.issparse(features):

@@ -5,6 +5,8 @@ import pytest
 from labnoise import InputError
 from labnoise.data.dates import counted_times, parse_dates
 from labnoise.data.numbers import DecimalMark, decimal_mark, parse_numbers
+from labnoise.data.origin import set_origin
+from labnoise.data.settle import settle
 
 
 @pytest.mark.parametrize(
@@ -34,7 +36,7 @@ def test_a_thousand_or_a_fraction_is_never_guessed():
 
 def test_the_other_columns_show_the_decimal_mark():
     table = pd.DataFrame({"size": ["1.234", "12"], "weight": ["1,5", "2"]})
-    table.attrs["separator"] = ";"
+    set_origin(table, separator=";")
     assert parse_numbers(table["size"], decimal_mark(table))[0][0] == 1234
     with pytest.raises(InputError, match="--decimal"):
         parse_numbers(table["size"], decimal_mark(table[["size"]]))
@@ -69,8 +71,10 @@ def test_day_or_month_is_never_guessed():
     column = pd.Series(["01/02/2024", "03/04/2024"], name="when")
     with pytest.raises(InputError, match=r"'01/02/2024' in column 'when'.*--dates"):
         parse_dates(column)
-    assert parse_dates(column, "day-first")[0][0] == np.datetime64("2024-02-01")
-    assert parse_dates(column, "month-first")[0][0] == np.datetime64("2024-01-02")
+    settled = settle(column.to_frame(), decimal=None, dates="day-first")["when"]
+    assert parse_dates(settled)[0][0] == np.datetime64("2024-02-01")
+    settled = settle(column.to_frame(), decimal=None, dates="month-first")["when"]
+    assert parse_dates(settled)[0][0] == np.datetime64("2024-01-02")
 
 
 def test_a_date_against_the_columns_order_is_not_read():

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from labnoise import InputError, read_table
 from labnoise.data.annotations import as_annotations
 from labnoise.data.files import limits
+from labnoise.data.origin import origin_of
 from labnoise.data.reading import tables_in
 
 CLEAN = "item,annotator,label,seconds\n007,a1,café,1.5\n007,a2,dog,20.25\n7,a1,café,3\n"
@@ -110,7 +111,7 @@ def test_another_encoding_can_be_named(saved):
 def test_a_title_is_skipped_without_columns_to_look_for(saved):
     table = read_table(saved("Week 3\n\n" + CLEAN))
     assert list(table) == HEADER.split(",")
-    assert table.attrs["reading_notes"] == ["table.csv: Skipped 1 line above the header."]
+    assert origin_of(table).notes == ["table.csv: Skipped 1 line above the header."]
 
 
 def test_line_breaks_and_quotes_inside_cells(saved):
@@ -127,7 +128,7 @@ def test_a_row_that_only_says_total_is_data(saved):
 def test_a_short_row_is_filled_and_named(saved):
     table = read_table(saved("id,verdict\n1,cat\n2\n"))
     assert table["verdict"].isna().tolist() == [False, True]
-    assert "Line 3 ends early" in table.attrs["reading_notes"][0]
+    assert "Line 3 ends early" in origin_of(table).notes[0]
 
 
 def huge_sheet():

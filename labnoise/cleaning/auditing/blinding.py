@@ -12,6 +12,7 @@ from labnoise.data.cells import is_nested
 from labnoise.data.coded import match_labels
 from labnoise.data.content import asked_for, content_table, readable
 from labnoise.data.dataset import Dataset
+from labnoise.data.features import LeftOut
 from labnoise.data.verdicts.ids import ids_of
 from labnoise.data.verdicts.sheet import as_texts
 from labnoise.errors import InputError, listed
@@ -56,7 +57,7 @@ def blind_content(
     names = show or _candidates(dataset, table, {*secret, ids.name})
     examined = table.iloc[rows][names].reset_index(drop=True)
     scores = _class_scores(examined, predictions, answers)
-    serials = {c.name for c in dataset.columns if c.reason in ("a row number", "an id")}
+    serials = {c.name for c in dataset.columns if c.reason in (LeftOut.ROW_NUMBER, LeftOut.ID)}
     leaks = [
         name
         for name in names
@@ -83,7 +84,7 @@ def blind_content(
 def _candidates(dataset: Dataset, table: pd.DataFrame, barred: set[object]) -> list[str]:
     """A column that no model could use may be the link to an image."""
     if dataset.table is not None:  # probability columns are not among `dataset.columns`
-        barred |= set(table) - {c.name for c in dataset.columns if c.reason != "as asked"}
+        barred |= set(table) - {c.name for c in dataset.columns if c.reason is not LeftOut.ASKED}
     names = [name for name in table if name not in barred and not is_nested(table[name][:100])]
     numbers = [name for name in names if _numbers(table[name].dropna()[:100]) is not None]
     return readable(names, numbers)

@@ -11,12 +11,12 @@ from labnoise.cleaning.finder.canonical import Hashes, row_hashes, with_sorted_c
 from labnoise.cleaning.finder.content import Content, read_content
 from labnoise.cleaning.finder.copies import copy_sets, joined_sets
 from labnoise.data.dataset import Dataset
-from labnoise.data.features import Column, choose_features
+from labnoise.data.features import Column, LeftOut, choose_features
 from labnoise.errors import InputError
 from labnoise.stats.arrays import Floats, Ints
 from labnoise.stats.counts import sparse_counts
 
-HARMLESS = ("empty", "the same in every row")
+HARMLESS = (LeftOut.EMPTY, LeftOut.CONSTANT)
 # Where this share of the sets of copies hold different labels, each label counts in full.
 MIN_DISPUTED_IF_INDEPENDENT = 0.1
 
@@ -122,7 +122,7 @@ def _typed(dataset: Dataset) -> tuple[Any, tuple[Column, ...], tuple[str, ...]]:
         table = pd.DataFrame(features, copy=False)
         features, chosen, notes = choose_features(table, dataset.labels)
         columns = tuple(chosen)
-        leaks = [column for column in columns if column.reason not in ("", *HARMLESS)]
+        leaks = [column for column in columns if column.reason not in (None, *HARMLESS)]
         notes += [f"Left out column {column.name}: {column.reason}." for column in leaks]
     return features, columns, tuple(notes)
 

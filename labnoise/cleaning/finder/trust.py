@@ -74,6 +74,11 @@ def assess(dataset: Dataset, evidence: Evidence, found: Disagreement) -> Trust:
     return Trust("good", (reason,))
 
 
+def copies_limit_trust(dataset: Dataset, evidence: Evidence) -> bool:
+    many = evidence.n_copies > MOST_COPIES * dataset.n_rows and dataset.groups is None
+    return evidence.copies_apart or many
+
+
 def _leaks(dataset: Dataset, evidence: Evidence, found: Disagreement) -> list[str]:
     reasons = []
     if evidence.copies_apart:
@@ -82,7 +87,7 @@ def _leaks(dataset: Dataset, evidence: Evidence, found: Disagreement) -> list[st
             " many to hold out together, so they can vouch for each other's labels. Remove the"
             " copies, or choose a --group that keeps them together."
         )
-    elif evidence.n_copies > MOST_COPIES * dataset.n_rows and dataset.groups is None:
+    elif copies_limit_trust(dataset, evidence):
         reasons.append(
             f"Rows may leak into each other: {evidence.n_copies:,} are copies or near copies. Those"
             " were held out together, but less alike rows from one source could still vouch for"

@@ -10,6 +10,7 @@ from labnoise.cleaning.reviewing.choice import Batch
 from labnoise.data.coded import GAP
 from labnoise.data.content import asked_for, content_table, readable
 from labnoise.data.dataset import Dataset
+from labnoise.data.features import LeftOut
 
 OWN_COLUMNS = ("label", "suggested", "verdict")
 
@@ -22,7 +23,7 @@ def content_of(dataset: Dataset, show: Sequence[str]) -> pd.DataFrame:
     if dataset.table is None:
         return table[readable(table, list(table.select_dtypes("number")))]
     # File names and links are no use to the finder, but may be just what a reviewer needs.
-    uses = {c.name: c.use for c in dataset.columns if c.reason in ("", "an id")}
+    uses = {c.name: c.use for c in dataset.columns if c.reason in (None, LeftOut.ID)}
     names = [name for name in table if name in uses]
     return table[readable(names, [name for name in names if uses[name] == "numeric"])]
 

@@ -1,7 +1,6 @@
 """Join tables of answers in any layouts into one, with times read and copies dropped."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -12,9 +11,8 @@ from labnoise.data.answers.questions import refuse_several_questions
 from labnoise.data.answers.repeats import one_name_each, same_record_again
 from labnoise.data.answers.roles import Roles
 from labnoise.data.cells import is_text, trimmed
-from labnoise.data.columns import naming, reading_notes
 from labnoise.data.numbers import NO_CLUE, DecimalMark, decimal_mark
-from labnoise.data.places import first_cell
+from labnoise.data.origin import first_cell, naming, origin_of
 from labnoise.data.stacking import stacked
 from labnoise.errors import InputError
 
@@ -26,14 +24,14 @@ def gathered(
     parts, marks = [], []
     for table in tables:
         with naming(table):
-            notes += reading_notes(table)
+            notes += origin_of(table).notes
             if table.empty:
                 if len(tables) == 1:
                     raise InputError("There are no answers: the table has no rows.")
                 continue
             long = long_table(table, roles, notes)
             marks.append(decimal_mark(table))
-            parts.append(with_times_read(long, marks[-1], table.attrs.get("dates"), notes))
+            parts.append(with_times_read(long, marks[-1], notes))
     if not parts:
         raise InputError("There are no answers: the tables have no rows.")
     answers = stacked(parts if len(parts) == 1 else [_with_whole_ids(part) for part in parts])
@@ -44,7 +42,7 @@ def gathered(
         if (again := same_record_again(answers)).any():
             notes.append(f"Records that were exported twice ({again.sum():,}) count once.")
             answers = answers[~again].reset_index(drop=True)
-    return answers, marks[0] if len(set(marks)) == 1 else replace(NO_CLUE, given=marks[0].given)
+    return answers, marks[0] if len(set(marks)) == 1 else NO_CLUE
 
 
 def refuse_unowned(tables: Sequence[pd.DataFrame], roles: Roles, role: str) -> None:

@@ -19,8 +19,9 @@ from labnoise.data.coded import (
     match_labels,
     with_labels,
 )
-from labnoise.data.columns import check_distinct_names, column_named, find_column, naming
+from labnoise.data.columns import check_distinct_names, column_named, find_column
 from labnoise.data.files.header import Headers
+from labnoise.data.origin import naming, set_origin
 from labnoise.data.stacking import stacked
 from labnoise.errors import InputError, listed
 from labnoise.stats.arrays import Ints
@@ -165,7 +166,7 @@ def _gold_columns(table: pd.DataFrame, roles: Roles) -> pd.DataFrame:
             found = find_column(table, *filter(None, [roles.named.get(role)]), *usual)
             columns[role] = table[column_named(table, role, "gold") if found is None else found]
     gold = pd.DataFrame(columns)
-    gold.attrs = table.attrs
+    set_origin(gold, table)
     return gold
 
 

@@ -10,6 +10,7 @@ from labnoise.data.answers.questions import one_label, one_question
 from labnoise.data.answers.roles import GROUND_TRUTH, NO_ANSWER, REJECTED, SKIPPED, Roles
 from labnoise.data.cells import as_series, as_text, is_nested, trimmed
 from labnoise.data.columns import column_named, find_column, folded_name
+from labnoise.data.origin import origin_of
 from labnoise.errors import InputError, listed, unknown_name
 
 FLAT_COLUMNS = ("id", "annotator", "annotation_id")
@@ -98,8 +99,8 @@ def from_rows(table: pd.DataFrame, roles: Roles, notes: list[str]) -> pd.DataFra
 def _people(accounts: pd.Series, table: pd.DataFrame, roles: Roles) -> Any:
     """People who each run their own Label Studio are all user 1, and told apart by their file."""
     asked = roles.named.get("annotator", "annotator")
-    if asked == BY_FILE and "source" in table.attrs:
-        return table.attrs["source"]
+    if asked == BY_FILE and (path := origin_of(table).path):
+        return path
     if folded_name(asked) in ("annotator", "completedby"):
         return accounts
     if is_flat_export(table):

@@ -11,7 +11,7 @@ from labnoise.data.answers.roles import USUAL_NAMES, Roles
 from labnoise.data.cells import narrowed
 from labnoise.data.columns import check_distinct_names, find_column
 from labnoise.data.files.header import Headers
-from labnoise.data.places import renumbered
+from labnoise.data.origin import renumbered, set_origin
 from labnoise.errors import InputError, unknown_name
 
 REQUIRED = ("item", "annotator", "label")
@@ -73,5 +73,5 @@ def long_table(table: pd.DataFrame, roles: Roles, notes: list[str]) -> pd.DataFr
 
 def _row_for_row(long: pd.DataFrame, table: pd.DataFrame) -> pd.DataFrame:
     """Pass on the file's line numbers, for messages."""
-    long.attrs = renumbered(table).attrs
+    set_origin(long, renumbered(table))
     return long

@@ -6,7 +6,7 @@ import pandas as pd
 from labnoise.data.cells import as_text, narrowed
 from labnoise.data.dates import Times, counted_times, parse_dates
 from labnoise.data.numbers import DecimalMark, parse_numbers, share_of_numbers
-from labnoise.data.places import first_cell
+from labnoise.data.origin import first_cell
 from labnoise.errors import InputError
 from labnoise.stats.arrays import Floats
 
@@ -33,16 +33,14 @@ def read_seconds(column: pd.Series, mark: DecimalMark, notes: list[str]) -> Floa
     return seconds
 
 
-def read_times(
-    column: pd.Series, mark: DecimalMark, order: str | None, notes: list[str]
-) -> Times | None:
+def read_times(column: pd.Series, mark: DecimalMark, notes: list[str]) -> Times | None:
     """Timestamps in UTC; None for a column that holds something else."""
     column = narrowed(column)
     if column.dtype.kind != "M" and share_of_numbers(column.dropna().head(100)) > 0.5:
         numbers, unread = parse_numbers(column, mark)
         times = counted_times(numbers)
     else:
-        times, unread = parse_dates(column, order)
+        times, unread = parse_dates(column)
     if times is None or (unread.any() and np.isnat(times).all()):
         notes.append(
             f"Column {str(column.name)!r} holds no dates, and was not used."
@@ -56,13 +54,11 @@ def read_times(
     return times
 
 
-def with_times_read(
-    long: pd.DataFrame, mark: DecimalMark, order: str | None, notes: list[str]
-) -> pd.DataFrame:
+def with_times_read(long: pd.DataFrame, mark: DecimalMark, notes: list[str]) -> pd.DataFrame:
     for role in long.columns.intersection(["seconds", "time_limit"]):
         long[role] = read_seconds(long[role], mark, notes)
     for role in long.columns.intersection(["time", "edited"]):
-        times = read_times(long[role], mark, order, notes)
+        times = read_times(long[role], mark, notes)
         if times is None:
             del long[role]
         else:

@@ -9,7 +9,7 @@ from labnoise.data.answers.questions import one_label, one_question
 from labnoise.data.answers.roles import REJECTED, Roles
 from labnoise.data.cells import as_series, is_text, trimmed
 from labnoise.data.columns import column_named, find_column, folded_name
-from labnoise.data.places import first_cell
+from labnoise.data.origin import first_cell
 from labnoise.errors import InputError
 
 COLUMNS = ("HITId", "WorkerId")

@@ -6,6 +6,7 @@ from labnoise.data.answers.questions import one_label, one_question
 from labnoise.data.answers.roles import REJECTED, SKIPPED, Roles
 from labnoise.data.cells import as_series, as_text
 from labnoise.data.columns import column_named
+from labnoise.data.origin import origin_of
 from labnoise.errors import InputError
 
 REVIEWED = "review decisions"
@@ -30,7 +31,7 @@ def from_rows(table: pd.DataFrame, roles: Roles, notes: list[str]) -> pd.DataFra
     if "annotator" in roles.named:
         people = about[column_named(about, roles.named["annotator"], "--annotator")]
     elif people.isna().all():
-        people = people.fillna(table.attrs.get("source", ANONYMOUS))
+        people = people.fillna(origin_of(table).path or ANONYMOUS)
         notes.append("The Prodigy export names no annotators, so each file counts as one person.")
     reply = as_text(column("answer"))
     status = reply.map({"ignore": SKIPPED}).astype("str")

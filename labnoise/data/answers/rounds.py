@@ -15,9 +15,11 @@ UNNAMED = "(none)"
 MONTHS = "january february march april may june july august september october november december"
 
 
-def in_sequence(
-    column: pd.Series, time: Times | None, dates: str | None, notes: list[str]
-) -> Coded:
+class AssumedOrder(str):
+    """A note that the order of batches or instructions is a guess. `monitor` shows it first."""
+
+
+def in_sequence(column: pd.Series, time: Times | None, notes: list[str]) -> Coded:
     """Names in order of their date or their numbers; other names by when they were answered.
 
     An ordered categorical column keeps its own order.
@@ -29,7 +31,7 @@ def in_sequence(
     if isinstance(column.dtype, pd.CategoricalDtype) and column.cat.ordered:
         coded = coded.with_only(_in_order_of(column.cat.codes.to_numpy(), coded))
     elif coded.names.dtype.kind not in "iuf" and coded.n_names > 1:
-        coded = coded.with_only(_order(coded, str(column.name), time, dates, notes))
+        coded = coded.with_only(_order(coded, str(column.name), time, notes))
     if not (n_unnamed := (coded.codes == GAP).sum()):
         return coded
     notes.append(f"Answers with no {column.name} ({n_unnamed:,}) were put first, as {UNNAMED}.")
@@ -52,10 +54,10 @@ def by_period(time: Times | None, period: str) -> Coded:
     return Coded(coded.codes, starts.strftime("%G-W%V" if period == "week" else "%Y-%m-%d"))
 
 
-def _order(coded: Coded, role: str, time: Times | None, dates: str | None, notes: list[str]) -> Any:
+def _order(coded: Coded, role: str, time: Times | None, notes: list[str]) -> Any:
     names = as_text(pd.Series(coded.names, name=role))
     if share_of_dates(names) == 1:
-        days, unread = parse_dates(names, dates)
+        days, unread = parse_dates(names)
         if not unread.any():
             return np.argsort(days, kind="stable")
     keys = [_natural(name) for name in names]
@@ -74,9 +76,11 @@ def _order(coded: Coded, role: str, time: Times | None, dates: str | None, notes
     appended = np.count_nonzero(np.diff(named)) == coded.n_names - 1  # one block of rows each
     order = pd.unique(named) if appended else natural
     notes.append(
-        f"Took the {role} order to be {listed(names[order], 5)},"
-        f" {'as in the rows' if appended else 'by name'}."
-        " Number the names, or add timestamps, if it is another."
+        AssumedOrder(
+            f"Took the {role} order to be {listed(names[order], 5)},"
+            f" {'as in the rows' if appended else 'by name'}."
+            " Number the names, or add timestamps, if it is another."
+        )
     )
     return order
 

@@ -13,7 +13,7 @@ from labnoise.data.cells import is_text
 from labnoise.data.coded import code_ids
 from labnoise.data.columns import find_column, folded_name
 from labnoise.data.numbers import GAP_WORDS, decimal_mark
-from labnoise.data.places import renumbered
+from labnoise.data.origin import renumbered
 from labnoise.data.spellings import folded
 from labnoise.data.stacking import stacked
 from labnoise.errors import InputError, listed
@@ -59,7 +59,7 @@ def from_columns(table: pd.DataFrame, roles: Roles, notes: list[str]) -> pd.Data
     optional.pop("seconds", None)  # one figure for the row is nobody's own time
     per_row = renumbered(table)[[column.name for column in optional.values()]]
     per_row = per_row.set_axis(list(optional), axis=1)
-    per_row = with_times_read(per_row, decimal_mark(table), table.attrs.get("dates"), notes)
+    per_row = with_times_read(per_row, decimal_mark(table), notes)
     long = _melted(table[people], items, dict(per_row.items()))
     if is_text(long["label"]) and (unfilled := long["label"].isin(UNFILLED)).any():
         notes.append(f"Read {listed(long['label'][unfilled].unique())} as no answer.")

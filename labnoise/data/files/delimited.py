@@ -26,6 +26,7 @@ from labnoise.data.files.header import (
     named_header,
     title_notes,
 )
+from labnoise.data.origin import origin_of, set_origin
 from labnoise.errors import InputError
 
 SEPARATORS = (",", "\t", ";", "|")
@@ -59,16 +60,19 @@ def read_delimited(utf8: bytes, headers: Headers) -> pd.DataFrame:
     given = table
     if b"'" in utf8:
         table = pd.DataFrame({name: unescaped(column) for name, column in table.items()})
-    table.attrs = {"reading_notes": notes, "separator": layout.separator}
-    table.attrs["unescaped"] = table is given or table.equals(given)
-    table.attrs["unnamed"] = [names[at] for at, name in enumerate(layout.header) if not name]
+    set_origin(
+        table,
+        notes=notes,
+        separator=layout.separator,
+        had_no_escapes=table is given or table.equals(given),
+        unnamed=[names[at] for at, name in enumerate(layout.header) if not name],
+    )
     return table
 
 
 def write_delimited(table: pd.DataFrame, file: BinaryIO, separator: str) -> None:
     # A copy of the user's own CSV goes on to their training code, where an apostrophe is damage.
-    sparing = table.attrs.get("unescaped", False)
-    unnamed = table.attrs.get("unnamed", ())
+    sparing, unnamed = origin_of(table).had_no_escapes, origin_of(table).unnamed
     header = pd.DataFrame([["" if name in unnamed else str(name) for name in table]], dtype="str")
     starts = range(0, len(table), ROWS_WRITTEN_AT_ONCE)
     for part in (header, *(table.iloc[start : start + ROWS_WRITTEN_AT_ONCE] for start in starts)):

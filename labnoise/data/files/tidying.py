@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 
 from labnoise.data.cells import MOST_EXACT_DIGITS, PADDING, as_text, is_text, trimmed
 from labnoise.data.numbers import DecimalMark, parse_numbers
+from labnoise.data.origin import origin_of, set_origin
 from labnoise.data.threads import side_by_side
 from labnoise.stats.arrays import Bools
 
@@ -30,7 +31,7 @@ def tidied(table: pd.DataFrame) -> pd.DataFrame:
         table = table.drop(index=table.index[spare])
     if len(table) > 2 and _ends_in_totals(table):
         table = table.iloc[:-1]
-        table.attrs["reading_notes"].append("Skipped the row of totals at the end.")
+        set_origin(table, notes=[*origin_of(table).notes, "Skipped the row of totals at the end."])
     return table
 
 
@@ -38,7 +39,7 @@ def with_whole_numbers(table: pd.DataFrame) -> pd.DataFrame:
     """Columns of plain whole numbers as integers. `007`, `+7` and 19-digit ids stay text."""
     columns = side_by_side([partial(_whole, column) for _, column in table.items()], len(table))
     typed = pd.DataFrame(dict(zip(table.columns, columns, strict=True)), copy=False)
-    typed.attrs = table.attrs
+    set_origin(typed, table)
     return typed
 
 

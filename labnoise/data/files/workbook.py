@@ -21,6 +21,7 @@ from labnoise.data.files.header import (
     named_header,
     title_notes,
 )
+from labnoise.data.origin import set_origin
 from labnoise.errors import InputError, listed, unknown_name
 
 MOST_ROWS, MOST_COLUMNS, MOST_CHARACTERS = 1_048_575, 16_384, 32_767  # Excel's own limits
@@ -50,7 +51,7 @@ def read_workbook(data: bytes, headers: Headers, sheet: str | None) -> pd.DataFr
     columns = [narrowed(column.iloc[1:].reset_index(drop=True)) for _, column in body.items()]
     table = pd.DataFrame(dict(zip(column_names(body.iloc[0].tolist()), columns, strict=True)))
     table.index += n_empty_above + at + 2
-    table.attrs = {"reading_notes": title_notes(rows[:at])}
+    set_origin(table, notes=title_notes(rows[:at]))
     return table
 
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from labnoise.labelling.aggregation.methods import NUMERIC
 from labnoise.labelling.aggregation.numbers import close_enough
-from labnoise.labelling.annotators import Annotators
+from labnoise.labelling.annotators import Annotators, Concern
 from labnoise.labelling.people.accuracy import FEWEST_TO_JUDGE
 from labnoise.report.blocks import Block, HeatMap, Interval, IntervalChart, Report, Table, Text
 from labnoise.report.inputs import annotations_blocks, annotations_json
@@ -32,7 +32,7 @@ def build(result: Annotators) -> Report:
         blocks += [_people_chart(judged), _people_table(result), Text(_basis(result))]
     elif len(named):
         blocks.append(Text(_why_unjudged(frame)))
-    if named["concern"].str.contains("too fast").any():
+    if named["concern"].str.contains(Concern.TOO_FAST).any():
         blocks.append(Text("Speed alone is no fault: some fast people are accurate.", "note"))
     if len(result.confusions):
         blocks.append(_confusion_chart(result.confusions))

@@ -123,7 +123,7 @@ def _unjudged(found: Findings) -> list[str]:
 def _copies(found: Findings) -> list[str]:
     if found.dataset.probabilities is not None and found.dataset.groups is not None:
         return ["Your probabilities are used as they are: their folds must keep each group whole."]
-    if not found.n_copies or any("leak" in reason for reason in found.reasons):
+    if not found.n_copies or found.copies_limit_trust:
         return []
     return [f"Held out {counted(found.n_copies, 'row')} together with their copies or near copies."]
 

@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from labnoise.data.answers.rounds import AssumedOrder
 from labnoise.labelling.monitor import Monitoring, Recent
 from labnoise.labelling.monitoring.batches import Batch
 from labnoise.labelling.monitoring.causes import Causes
@@ -221,7 +222,7 @@ def _recent_blocks(result: Monitoring, recent: Recent) -> Iterator[Block]:
 
 def _warnings(result: Monitoring) -> Iterator[str]:
     """What could make the status wrong."""
-    yield from (note for note in result.annotations.notes if note.startswith("Took the "))
+    yield from (note for note in result.annotations.notes if isinstance(note, AssumedOrder))
     recent = result.recent
     if recent and result.status != "ok" and recent.n_short > recent.scores.n_gold / 10:
         yield (

@@ -1,0 +1,107 @@
+"""Where a table was read from, so that a message can name the file and the line.
+
+The `Origin` travels in the frame's `attrs`, which pandas may drop, as in a `merge`. So it holds
+nothing that decides what a cell means: see `settle`.
+"""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from labnoise.errors import InputError
+
+LONGEST_QUOTE = 60
+
+
+@dataclass(frozen=True)
+class Origin:
+    """pandas copies `attrs` at every step and saves it as JSON, so the fields are small and plain.
+
+    Attributes:
+        notes: What the reader skipped.
+        lines: `line` or `row`; the number of rows; and as one string, the row and the line at the
+            start of each unbroken run of lines.
+        separator: That of a CSV file.
+        had_no_escapes: Whether the CSV file had no apostrophes to keep formulas from running.
+        unnamed: The columns that had no name in its header.
+    """
+
+    path: str | None = None
+    notes: Sequence[str] = ()
+    lines: tuple[str, int, str] | None = None
+    separator: str | None = None
+    had_no_escapes: bool = False
+    unnamed: Sequence[str] = ()
+
+
+class _FileError(InputError):
+    """Names its file already."""
+
+
+def origin_of(table: pd.DataFrame | pd.Series) -> Origin:
+    return Origin(**table.attrs.get("labnoise", {}))
+
+
+def set_origin(table: pd.DataFrame, like: pd.DataFrame | None = None, **changes: Any) -> None:
+    """Change fields of the table's origin, or give it that of `like` with these changes."""
+    table.attrs = {"labnoise": vars(origin_of(table if like is None else like)) | changes}
+
+
+@contextmanager
+def naming(source: Any) -> Iterator[None]:
+    """Start any `InputError` with a path, or with the file that a table was read from."""
+    name = origin_of(source).path if isinstance(source, pd.DataFrame) else source
+    try:
+        yield
+    except InputError as error:
+        if name is None or isinstance(error, _FileError):
+            raise
+        raise _FileError(f"{name}: {error}") from None
+
+
+def without_line_index(table: pd.DataFrame, unit: str) -> pd.DataFrame:
+    """Number the rows from 0, and move their line numbers from the index to the origin."""
+    lines = table.index
+    unbroken = len(lines) < 2 or lines[-1] - lines[0] == len(lines) - 1
+    starts = np.flatnonzero(np.diff(lines[:1] if unbroken else lines, prepend=-1) != 1)
+    runs = " ".join(map(str, np.column_stack([starts, lines[starts]]).ravel().tolist()))
+    table = table.reset_index(drop=True)
+    set_origin(table, lines=(unit, len(table), runs))
+    return table
+
+
+def renumbered(table: pd.DataFrame) -> pd.DataFrame:
+    """Rows numbered from 0. Rows that were sorted or filtered no longer know their lines."""
+    result, lines = table.reset_index(drop=True), origin_of(table).lines
+    if lines and not table.index.equals(pd.RangeIndex(lines[1])):
+        set_origin(result, lines=None)
+    return result
+
+
+def place(rows: pd.Series | pd.DataFrame, position: int) -> str:
+    """`line 7` of a text file or `row 7` of a sheet; otherwise `data row 5`, counting from 1."""
+    unit, n_rows, runs = origin_of(rows).lines or ("", -1, "")
+    if len(rows) != n_rows or not rows.index.equals(pd.RangeIndex(n_rows)):
+        return f"data row {position + 1:,}"
+    starts, lines = np.array(runs.split(), int).reshape(-1, 2).T
+    run = np.searchsorted(starts, position, side="right") - 1
+    return f"{unit} {lines[run] + position - starts[run]:,}"
+
+
+def quoted(value: object) -> str:
+    text = str(value)
+    return repr(text if len(text) <= LONGEST_QUOTE else text[:LONGEST_QUOTE] + "...")
+
+
+def first_cell(column: pd.Series, faulty: Any) -> str:
+    """`Column 'seconds' holds 'ten' in line 4 (and 2 more)`."""
+    rows = np.flatnonzero(faulty)
+    value = column.iloc[rows[0]]
+    blank = pd.isna(value) is True or not str(value).strip()
+    holds = "is empty" if blank else f"holds {quoted(value)}"
+    more = f" (and {len(rows) - 1:,} more)" if len(rows) > 1 else ""
+    return f"Column {str(column.name)!r} {holds} in {place(column, rows[0])}{more}"
