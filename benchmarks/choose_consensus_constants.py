@@ -10,9 +10,9 @@ from pathlib import Path
 import pandas as pd
 
 from benchmarks import crowd_sets
-from labnoise.data.annotations import as_annotations
-from labnoise.labelling.aggregation.ballots import ballots_of
-from labnoise.labelling.aggregation.blend import Caution, fit_model, mix_with_vote
+from labnoise.data.annotations.annotations import as_annotations
+from labnoise.labelling.consensus.ballots import ballots_of
+from labnoise.labelling.consensus.blend import Caution, fit_model, mix_with_vote
 
 DISCOUNTS = (0.15, 0.3, 0.6)
 LEAST_SHARES = (0, 0.1, 0.2, 0.3)

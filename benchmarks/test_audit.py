@@ -8,11 +8,11 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 from sklearn.neighbors import KNeighborsClassifier
 
-from labnoise.cleaning.auditing.design import draw, plain_design, stratified_design
-from labnoise.cleaning.auditing.measures import UNKNOWN, estimate, measure, rows_to_settle
+from labnoise.cleaning.audit.design import draw, plain_design, stratified_design
+from labnoise.cleaning.audit.measures import UNKNOWN, estimate, measure, rows_to_settle
 from labnoise.lab.study import PAIRS, digits
 from labnoise.noise import inject
-from labnoise.stats.proportions import wilson_bounds
+from labnoise.stats.intervals import wilson_bounds
 
 DRAWS, VERDICTS = 2_000, 200
 LEAST_COVERAGE, MOST_WIDTH = 0.93, 0.7

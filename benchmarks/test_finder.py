@@ -9,7 +9,7 @@ import pytest
 from sklearn.metrics import average_precision_score, f1_score
 
 from labnoise import find
-from labnoise.cleaning.finder import blend, learning, suspicion
+from labnoise.cleaning.find import blend, learning, suspicion
 from labnoise.lab.study import PAIRS, digits
 from labnoise.noise import inject
 

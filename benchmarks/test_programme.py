@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from labnoise import annotators, consensus, monitor, plan
-from labnoise.labelling.monitoring.alerts import Evidence, State, watch
+from labnoise.labelling.monitor.alerts import Evidence, State, watch
 from labnoise.stats.seeding import rng_for
 from tests.labelling.programmes import answered, fill_in, items, people
 

@@ -17,11 +17,11 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
 from labnoise import find
-from labnoise.cleaning.reviewing.clues import clues_from
-from labnoise.cleaning.reviewing.inference import infer_labels
-from labnoise.cleaning.reviewing.outlook import expected_yield
-from labnoise.cleaning.reviewing.remaining import found_wrong, remaining_wrong
-from labnoise.cleaning.reviewing.simulation import simulate_rounds
+from labnoise.cleaning.review.clues import clues_from
+from labnoise.cleaning.review.inference import infer_labels
+from labnoise.cleaning.review.outlook import expected_yield
+from labnoise.cleaning.review.remaining import found_wrong, remaining_wrong
+from labnoise.cleaning.review.simulation import simulate_rounds
 
 # cleanlab's best classifier of five for each set, and the share of the wrong labels that its
 # ranking then finds. `test_cleanlab_finds_what_we_say` measures them.

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from labnoise import timing
-from labnoise.labelling.times.people import RUSHES
+from labnoise.labelling.timing.people import RUSHES
 
 WITH_OVERLAP = ("sentiment_amt", "weather_amt", "zencrowd")
 

@@ -12,9 +12,9 @@ import pandas as pd
 import pyarrow as pa
 
 from benchmarks.speed.timing import Row, command, seconds
-from labnoise.data.annotations import as_annotations
-from labnoise.data.reading import read_table
-from labnoise.data.writing import write_table
+from labnoise.data.annotations.annotations import as_annotations
+from labnoise.data.tables.reading import read_table
+from labnoise.data.tables.writing import write_table
 
 PEER = "pandas.read_csv"
 N_THREADS = min(2, os.cpu_count())
@@ -27,8 +27,8 @@ print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024)
 """
 LOAD = """
 import sys
-from labnoise.data.annotations import as_annotations
-from labnoise.data.reading import read_table
+from labnoise.data.annotations.annotations import as_annotations
+from labnoise.data.tables.reading import read_table
 for path in sys.argv[1:]:
     as_annotations(read_table(path))
 """

@@ -31,8 +31,8 @@ def pytest_terminal_summary(terminalreporter, config):
     page = config.getoption("study_report")
     if page is None or hasattr(config, "workerinput"):
         return
-    from labnoise.lab.outcomes import Outcome
     from labnoise.lab.results import gather
+    from labnoise.lab.running.outcomes import Outcome
     from labnoise.lab.study import study
 
     outcomes = [

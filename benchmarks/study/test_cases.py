@@ -2,7 +2,7 @@
 
 import pytest
 
-from labnoise.lab.outcomes import Outcome
+from labnoise.lab.running.outcomes import Outcome
 from labnoise.lab.study import study
 
 lab = study()

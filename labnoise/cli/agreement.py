@@ -6,7 +6,7 @@ from labnoise.cli.output import Output
 
 def command(source: AnnotationSource, output: Output) -> None:
     """Measure how far annotators agree, and list what they dispute."""
-    from labnoise.labelling.agreement import agreement
+    from labnoise.labelling.agreement.agreement import agreement
 
     output.check(source.paths)
     output.emit(agreement(source.load()))

@@ -25,10 +25,10 @@ def command(
     ] = None,
 ) -> None:
     """Write a corrected copy of the data, and a log of each change."""
-    from labnoise.cleaning.apply import apply
-    from labnoise.cli.clue_cache import load_clues
+    from labnoise.cleaning.apply.apply import apply
+    from labnoise.cleaning.review.cache import load_clues
     from labnoise.cli.sheets import load_sheet
-    from labnoise.data.writing import check_destination, check_table_format, write_table
+    from labnoise.data.tables.writing import check_destination, check_table_format, write_table
 
     if output.out is None:
         raise InputError("Name the corrected copy with --out. The data itself is never changed.")
@@ -41,7 +41,8 @@ def command(
     if (sheet := load_sheet(source.verdicts, [source.data, output.out])) is None:
         raise InputError(f"There is no file {source.verdicts}. `labnoise review` starts one.")
     dataset = source.load()
-    clues = load_clues(source, dataset) if infer or remove_flagged else None
+    needs_finder = infer or remove_flagged
+    clues = load_clues(source.verdicts, source.cache_key(), dataset) if needs_finder else None
     result = apply(
         clues or dataset,
         verdicts=sheet,

@@ -36,10 +36,10 @@ def command(
     seed: Annotated[int, typer.Option(metavar="N", help="Fixes which rows are drawn.")] = 0,
 ) -> None:
     """Say how accurate models really are, when the test labels are wrong too."""
-    from labnoise.cleaning.audit import audit
+    from labnoise.cleaning.audit.audit import audit
+    from labnoise.cleaning.sheets import record_path
     from labnoise.cli.sheets import load_sheet, save_if_longer
-    from labnoise.data.verdicts import record_path
-    from labnoise.data.writing import check_destination
+    from labnoise.data.tables.writing import check_destination
 
     if source.id is None:
         raise InputError(

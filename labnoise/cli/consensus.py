@@ -18,7 +18,7 @@ def command(
     gold: GoldOption = None,
 ) -> None:
     """Give each item one label, with a confidence."""
-    from labnoise.labelling.consensus import consensus, read_for
+    from labnoise.labelling.consensus.consensus import consensus, read_for
 
     output.check([*source.paths, *(gold or [])])
     annotations = read_for(

@@ -22,7 +22,7 @@ def command(
     source: DataSource, output: Output, rule: RuleOption = "posterior", count: CountOption = None
 ) -> None:
     """Find the rows whose labels are probably wrong, and suggest better ones."""
-    from labnoise.cleaning.find import find
+    from labnoise.cleaning.find.find import find
 
     output.check(source.paths)
     output.emit(find(source.load(), rule=rule, count=count))

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 if TYPE_CHECKING:
-    from labnoise.data.annotations import Annotations
-    from labnoise.data.dataset import Dataset
+    from labnoise.data.annotations.annotations import Annotations
+    from labnoise.data.dataset.dataset import Dataset
 
 GoldOption = Annotated[
     list[Path] | None, typer.Option(help="Trusted labels (item, label), or a plan's key.")
@@ -39,13 +39,13 @@ class FileFormat:
 
     def read_as_written(self, path: Path, *, headers: Sequence[Sequence[str]] = ()) -> Any:
         """For cells that are copied or shown to people."""
-        from labnoise.data.reading import read_table
+        from labnoise.data.tables.reading import read_table
 
         return read_table(path, headers=headers, sheet=self.sheet, encoding=self.encoding)
 
     def settle(self, table: Any) -> Any:
-        from labnoise.data.columns import find_column
-        from labnoise.data.settle import settle
+        from labnoise.data.tables.columns import find_column
+        from labnoise.data.tables.settle import settle
 
         named = [getattr(self, role, None) for role in ("id", "group", "item", "annotator")]
         ids = [find_column(table, name) for name in (*named, "id", "item") if name]
@@ -53,7 +53,7 @@ class FileFormat:
 
     def read_all(self, paths: list[Path] | None, headers: Sequence[Sequence[str]]) -> list[Any]:
         """A table for each file, and for each table in a folder."""
-        from labnoise.data.reading import tables_in
+        from labnoise.data.tables.reading import tables_in
 
         return [self.read(path, headers=headers) for path in tables_in(paths or ())]
 
@@ -74,7 +74,7 @@ class DataSource(FileFormat):
         return [self.data]
 
     def load(self) -> "Dataset":
-        from labnoise.data.dataset import Dataset
+        from labnoise.data.dataset.dataset import Dataset
 
         table = self.read_as_written(self.data, headers=[[self.label]])
         dataset = Dataset.from_table(
@@ -122,9 +122,9 @@ class AnnotationSource(FileFormat):
     ) -> "Annotations":
         import csv
 
-        from labnoise.data.annotations import as_annotations
-        from labnoise.data.answers.gold import GOLD_HEADERS
-        from labnoise.data.answers.layouts import answer_headers
+        from labnoise.data.annotations.annotations import as_annotations
+        from labnoise.data.annotations.gold import GOLD_HEADERS
+        from labnoise.data.annotations.layouts import answer_headers
 
         headers = answer_headers(item=self.item, annotator=self.annotator, label=self.label)
         return as_annotations(

@@ -17,7 +17,7 @@ from labnoise.cli.output import Output
 from labnoise.errors import InputError
 
 if TYPE_CHECKING:
-    from labnoise.data.dataset import Dataset
+    from labnoise.data.dataset.dataset import Dataset
     from labnoise.lab.lab import Lab
     from labnoise.lab.results import LabResults
 
@@ -43,7 +43,7 @@ class LabSource(FileFormat):
         return [path for path in (self.data, self.test, self.matrix) if path]
 
     def load(self) -> "Dataset | None":
-        from labnoise.data.dataset import Dataset
+        from labnoise.data.dataset.dataset import Dataset
 
         if self.data is None:
             if self.label or self.test or self.id or self.group or self.ignore:
@@ -62,7 +62,7 @@ class LabSource(FileFormat):
         )
 
     def load_matrix(self) -> Any:
-        from labnoise.data.numbers import decimal_mark, parse_numbers
+        from labnoise.data.tables.numbers import decimal_mark, parse_numbers
 
         if self.matrix is None:
             return None

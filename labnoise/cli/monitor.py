@@ -33,8 +33,8 @@ def command(
     ] = None,
 ) -> None:
     """Track quality batch by batch. Exit 1 while an alert stands."""
-    from labnoise.labelling.monitor import monitor
-    from labnoise.labelling.monitoring.periods import with_batches
+    from labnoise.labelling.monitor.monitor import monitor
+    from labnoise.labelling.monitor.periods import with_batches
 
     output.check([*source.paths, *(gold or []), *filter(None, [config])])
     result = monitor(

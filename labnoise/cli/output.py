@@ -21,7 +21,7 @@ class Output:
 
     def check(self, inputs: Iterable[Path]) -> None:
         """Call before the work starts, so that a bad destination wastes no time."""
-        from labnoise.data.writing import check_destination, check_table_format
+        from labnoise.data.tables.writing import check_destination, check_table_format
 
         sources = list(inputs)
         if self.out and self.html and self.out.resolve() == self.html.resolve():
@@ -33,7 +33,7 @@ class Output:
 
     def emit(self, result: Result, table: Any = None) -> None:
         """Write the files and print the summary. `table` is `result.frame` unless given."""
-        from labnoise.data.writing import replacing, write_table
+        from labnoise.data.tables.writing import replacing, write_table
         from labnoise.report.json import as_json_text
         from labnoise.report.terminal import show
 

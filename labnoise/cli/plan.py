@@ -43,9 +43,9 @@ def command(
     ] = False,
 ) -> None:
     """Write one work list per annotator, with gold mixed in, and a private key."""
-    from labnoise.data.answers.gold import GOLD_HEADERS
-    from labnoise.labelling.plan import plan
-    from labnoise.labelling.planning.content import ID_NAMES
+    from labnoise.data.annotations.gold import GOLD_HEADERS
+    from labnoise.labelling.plan.content import ID_NAMES
+    from labnoise.labelling.plan.plan import plan
 
     private = private or source.gold.with_name(f"{source.gold.stem}-private")
     output.check([source.tasks, source.gold, source.team])

@@ -26,10 +26,10 @@ def command(
     seed: Annotated[int, typer.Option(metavar="N", help="Fixes the rows drawn at random.")] = 0,
 ) -> None:
     """Hand out the rows to check next, and say how many wrong labels remain."""
-    from labnoise.cleaning.review import review
-    from labnoise.cli.clue_cache import load_clues, save_clues
+    from labnoise.cleaning.review.cache import load_clues, save_clues
+    from labnoise.cleaning.review.review import review
     from labnoise.cli.sheets import load_sheet, save_if_longer
-    from labnoise.data.writing import check_destination, check_table_format
+    from labnoise.data.tables.writing import check_destination, check_table_format
 
     sheet = source.verdicts
     if next:
@@ -38,7 +38,8 @@ def command(
     output.check(source.paths)
     dataset = source.load()
     before = load_sheet(sheet, [source.data, output.out])
-    clues = load_clues(source, dataset)
+    key = source.cache_key()
+    clues = load_clues(sheet, key, dataset)
     result = review(
         clues or dataset,
         verdicts=before,
@@ -50,5 +51,5 @@ def command(
     )
     save_if_longer(result.verdicts, before, sheet)
     if clues is None and sheet.exists():
-        save_clues(source, result.clues)
+        save_clues(sheet, key, result.clues)
     output.emit(replace(result, verdicts=replace(result.verdicts, name=str(sheet))))

@@ -1,6 +1,6 @@
 """The options that `review` and `apply` share."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -11,7 +11,7 @@ from labnoise.cli.inputs import DataSource
 from labnoise.errors import InputError
 
 if TYPE_CHECKING:
-    from labnoise.data.dataset import Dataset
+    from labnoise.data.dataset.dataset import Dataset
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,13 +34,18 @@ class ReviewSource(DataSource):
 
     @property
     def paths(self) -> list[Path]:
-        from labnoise.data.verdicts import record_path
+        from labnoise.cleaning.sheets import record_path
 
         return [self.data, self.verdicts, record_path(self.verdicts)]
 
     @property
     def finder(self) -> dict[str, Any]:
         return {"rule": self.rule, "count": self.count}
+
+    def cache_key(self) -> str:
+        from labnoise.cleaning.review.cache import cache_key
+
+        return cache_key(self.data, replace(self, data=Path(), sheets=[]))
 
     def load(self) -> "Dataset":
         dataset = super().load()

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import typer
 
-from labnoise.data.reading import FORMATS
-from labnoise.data.verdicts import Verdicts, load_verdicts, save_verdicts
+from labnoise.cleaning.sheets import Verdicts, load_verdicts, save_verdicts
+from labnoise.data.tables.reading import FORMATS
 
 
 def load_sheet(path: Path, named: Iterable[Path | None]) -> Verdicts | None:

@@ -33,7 +33,7 @@ def command(
     ] = None,
 ) -> None:
     """Relate time taken to accuracy, and find the shortest time limit that is enough."""
-    from labnoise.labelling.timing import timing
+    from labnoise.labelling.timing.timing import timing
 
     output.check([*source.paths, *(gold or ())])
     result = timing(

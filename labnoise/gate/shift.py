@@ -73,7 +73,7 @@ def is_consistent(moves: Sequence[float], drift: float) -> bool:
     if abs(mean) <= drift:
         return False
     # Imported here, so that a run in which nothing moved does without SciPy.
-    from labnoise.stats.sign_test import sign_test
+    from labnoise.stats.exact import sign_test
 
     along = sum(move * mean > 0 for move in moves)
     against = sum(move * mean < 0 for move in moves)

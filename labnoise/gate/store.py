@@ -93,7 +93,7 @@ def read_entries(path: Path) -> dict[str, Entry]:
 
 def write_entries(path: Path, entries: Mapping[str, Entry]) -> None:
     """The bytes depend on the entries alone, never on their order. No entries, no file."""
-    from labnoise.data.writing import replacing
+    from labnoise.data.tables.writing import replacing
 
     if not entries:
         path.unlink(missing_ok=True)

@@ -8,11 +8,11 @@ import pandas as pd
 from pandas.api.types import infer_dtype
 from scipy import sparse
 
-from labnoise.cleaning.finder.canonical import some_columns
-from labnoise.cleaning.finder.chance import MAX_COLUMNS
-from labnoise.data.cells import rows_as_array
-from labnoise.data.dataset import Dataset
-from labnoise.data.features import Column
+from labnoise.cleaning.find.canonical import some_columns
+from labnoise.cleaning.find.chance import MAX_COLUMNS
+from labnoise.data.dataset.column_kinds import Column
+from labnoise.data.dataset.dataset import Dataset
+from labnoise.data.tables.cells import rows_as_array
 
 NUMBERS = ("integer", "floating", "mixed-integer-float", "decimal")
 

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from labnoise.cleaning.finder.rows import copies_in
-from labnoise.data.cells import rows_as_array
-from labnoise.data.dataset import Dataset
+from labnoise.cleaning.find.rows import copies_in
+from labnoise.data.dataset.dataset import Dataset
+from labnoise.data.tables.cells import rows_as_array
 from labnoise.lab.comparable import comparable
 from labnoise.stats.arrays import Ints
 from labnoise.stats.seeding import rng_for

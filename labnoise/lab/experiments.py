@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from labnoise.cleaning.rules import flag_disagreements, flag_least_likely
-from labnoise.data.coded import GAP, Coded, code_ids
-from labnoise.data.dataset import Dataset
+from labnoise.cleaning.find.rules import flag_disagreements, flag_least_likely
+from labnoise.data.dataset.dataset import Dataset
+from labnoise.data.tables.coded import GAP, Coded, code_ids
 from labnoise.lab.cases import Case, Measure
 from labnoise.lab.fitting import Fit
 from labnoise.lab.scorers import Metric
@@ -95,7 +95,7 @@ def _repair(bench: Bench, case: Case) -> Measured:
     answers = _corrupt(bench, replace(case, rate=bench.checker_error), "checker", case.rate)
     warnings: tuple[str, ...] = ()
     if case.method == "review":
-        from labnoise.cleaning.reviewing.simulation import simulate_review
+        from labnoise.cleaning.review.simulation import simulate_review
 
         rows = _training_set(bench, noisy)
         repaired = simulate_review(rows, answers, checks=REVIEW_CHECKS, seed=case.seed)
@@ -140,7 +140,7 @@ def _stream(case: Case, keys: Ints | None, *use: object) -> Stream:
 
 def _flag(bench: Bench, case: Case, noisy: Ints, rule: str) -> tuple[Bools, tuple[str, ...]]:
     if rule == "find":
-        from labnoise.cleaning.find import find
+        from labnoise.cleaning.find.find import find
 
         return find(_training_set(bench, noisy)).flagged, ()
     learner, split = bench.setup.learners[case.model], bench.setup.split

@@ -15,7 +15,7 @@ import sklearn
 from scipy import sparse
 from sklearn.compose import ColumnTransformer
 
-from labnoise.data.cells import rows_as_array
+from labnoise.data.tables.cells import rows_as_array
 from labnoise.lab.profile import COLUMNS_SUFFIX
 from labnoise.models.interface import Form, Model
 

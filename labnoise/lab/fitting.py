@@ -14,8 +14,8 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.pipeline import Pipeline
 from sklearn.utils import _safe_indexing
 
-from labnoise.data.cells import is_text
-from labnoise.data.coded import GAP
+from labnoise.data.tables.cells import is_text
+from labnoise.data.tables.coded import GAP
 from labnoise.lab.split import Features
 from labnoise.models.folds import out_of_fold
 from labnoise.models.inputs import is_plain_numbers

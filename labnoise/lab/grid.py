@@ -6,7 +6,7 @@ from itertools import product
 from numbers import Integral
 from typing import Any
 
-from labnoise.data.shares import parse_share
+from labnoise.data.tables.shares import parse_share
 from labnoise.errors import InputError, unknown_name
 from labnoise.lab.cases import Case
 

@@ -7,8 +7,8 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from labnoise.data.dataset import Dataset
-from labnoise.data.shares import parse_share
+from labnoise.data.dataset.dataset import Dataset
+from labnoise.data.tables.shares import parse_share
 from labnoise.errors import InputError
 from labnoise.lab.cases import Case, CaseFailure, CaseResult
 from labnoise.lab.experiments import ANSWER_KEYS, FINDERS, REPAIRS, Bench, ignores_labels, measure
@@ -175,7 +175,7 @@ class Lab:
             progress: Called with the number of cases finished, and the number in all.
         """
         from labnoise.lab.results import gather
-        from labnoise.lab.runner import run_cases
+        from labnoise.lab.running.runner import run_cases
 
         self._bench.fits.clear()
         for learner in self.setup.learners.values():

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from labnoise.stats.sign_test import sign_test
+from labnoise.stats.exact import sign_test
 
 CLEAR = 0.05
 

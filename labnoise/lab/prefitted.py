@@ -9,7 +9,7 @@ import numpy as np
 from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
 
-from labnoise.data.splits import joined_features
+from labnoise.data.dataset.own_test_set import joined_features
 from labnoise.lab.fitting import Learner
 from labnoise.lab.profiling.matrices import as_matrix
 from labnoise.lab.split import Split

@@ -12,8 +12,8 @@ from labnoise.lab.cases import Case
 from labnoise.lab.grid import Grid
 from labnoise.lab.limits import Limit, count_draws, jackknife_draws, rates_at_loss, resample
 from labnoise.lab.metrics import COUNT_METRICS
-from labnoise.lab.outcomes import Outcome
 from labnoise.lab.paired import Paired, paired_tests
+from labnoise.lab.running.outcomes import Outcome
 from labnoise.lab.setup import Setup
 from labnoise.result import Result
 from labnoise.stats.arrays import Floats

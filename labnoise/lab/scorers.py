@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from sklearn.metrics import get_scorer, get_scorer_names, make_scorer
 from sklearn.utils import ClassifierTags, Tags, TargetTags
 
-from labnoise.data.coded import GAP, Coded, match_labels
+from labnoise.data.tables.coded import GAP, Coded, match_labels
 from labnoise.errors import InputError, unknown_name
 from labnoise.lab.metrics import COUNT_METRICS, ROC_AUC
 from labnoise.lab.models import imported

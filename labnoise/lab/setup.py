@@ -7,9 +7,9 @@ from typing import Any, Literal
 
 from sklearn import config_context
 
-from labnoise.data.coded import Coded
-from labnoise.data.dataset import Dataset
-from labnoise.data.features import ID_NAME, LeftOut, make_encoder
+from labnoise.data.dataset.column_kinds import ID_NAME, LeftOut, make_encoder
+from labnoise.data.dataset.dataset import Dataset
+from labnoise.data.tables.coded import Coded
 from labnoise.errors import InputError
 from labnoise.lab.fingerprints import columns_read, digest, libraries_of, settings_of
 from labnoise.lab.fitting import Learner

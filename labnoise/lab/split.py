@@ -9,10 +9,10 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 from sklearn.utils import _safe_indexing
 
-from labnoise.data.cells import as_text, trimmed
-from labnoise.data.coded import GAP, code_ids
-from labnoise.data.dataset import UNGROUPED, Dataset
-from labnoise.data.given import given_features
+from labnoise.data.dataset.dataset import UNGROUPED, Dataset
+from labnoise.data.dataset.given import given_features
+from labnoise.data.tables.cells import as_text, trimmed
+from labnoise.data.tables.coded import GAP, code_ids
 from labnoise.errors import InputError, listed
 from labnoise.lab.copies import copies_of, near_copies_of
 from labnoise.lab.holdout import hold_out_by_key, hold_out_by_position

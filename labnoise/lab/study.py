@@ -5,7 +5,7 @@ from typing import Any
 from sklearn.datasets import load_digits
 from sklearn.model_selection import train_test_split
 
-from labnoise.data.dataset import Dataset
+from labnoise.data.dataset.dataset import Dataset
 from labnoise.lab.lab import Lab
 from labnoise.lab.models import DEFAULT_MODELS
 

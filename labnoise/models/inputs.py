@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from labnoise.data.cells import rows_as_array
-from labnoise.data.features import Column
+from labnoise.data.dataset.column_kinds import Column
+from labnoise.data.tables.cells import rows_as_array
 from labnoise.errors import InputError, listed
 from labnoise.models.interface import Model
 from labnoise.models.structure import reads_texts

@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.special import softmax
 
-from labnoise.data.coded import GAP
+from labnoise.data.tables.coded import GAP
 from labnoise.errors import listed
 from labnoise.stats.arrays import Floats, Ints
 

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from labnoise.data.coded import GAP, Coded, match_labels
+from labnoise.data.tables.coded import GAP, Coded, match_labels
 from labnoise.errors import InputError, listed, unknown_name
 from labnoise.stats.arrays import Bools, Floats, Ints
 

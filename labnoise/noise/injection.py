@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from labnoise.data.coded import GAP, Coded, code_labels
-from labnoise.data.shares import parse_share
+from labnoise.data.tables.coded import GAP, Coded, code_labels
+from labnoise.data.tables.shares import parse_share
 from labnoise.errors import InputError, unknown_name
 from labnoise.noise import by_class
 from labnoise.noise.by_row import corrupt_by_row

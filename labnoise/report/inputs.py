@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from labnoise.data.annotations import Annotations
-from labnoise.data.dataset import Dataset
+from labnoise.data.annotations.annotations import Annotations
+from labnoise.data.dataset.dataset import Dataset
 from labnoise.report.blocks import Block, Text
 from labnoise.report.wording import counted, joined
 

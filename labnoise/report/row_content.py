@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from labnoise.data.content import readable
-from labnoise.data.dataset import Dataset
-from labnoise.data.features import LeftOut
+from labnoise.data.dataset.column_kinds import LeftOut
+from labnoise.data.dataset.dataset import Dataset
+from labnoise.data.dataset.readable import readable
 from labnoise.stats.arrays import Floats, Ints
 
 MOST_LETTERS = 160

@@ -7,7 +7,7 @@ from scipy import sparse
 
 from labnoise.stats.arrays import Floats, Ints
 from labnoise.stats.estimate import Estimate
-from labnoise.stats.proportions import wilson_bounds
+from labnoise.stats.intervals import wilson_bounds
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,6 +1,7 @@
-"""Counts of pairs of codes: confusion matrices, and votes per item."""
+"""Counts and medians by code: confusion matrices, and votes per item."""
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from labnoise.stats.arrays import Floats, Ints
@@ -18,3 +19,9 @@ def sparse_counts(
     """How often each (row, column) occurs, in memory linear in the number of pairs."""
     values = np.ones(len(rows)) if weights is None else weights
     return sparse.csr_array((values, (rows, columns)), shape=shape)
+
+
+def group_medians(values: Floats, group: Ints, n_groups: int) -> Floats:
+    """NaN values are skipped, and a group without any has NaN."""
+    groups = pd.Categorical.from_codes(group, pd.RangeIndex(n_groups))
+    return pd.Series(values).groupby(groups, observed=False).median().to_numpy()

@@ -9,7 +9,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
 from labnoise import InputError, find
-from labnoise.cleaning.finder import learning, neighbours, smoothers
+from labnoise.cleaning.find import learning, neighbours, smoothers
 from tests.cleaning.suspect_data import blobs, customers, f1, with_mistakes
 
 FEATURES, TRUTH = blobs()

@@ -13,8 +13,8 @@ from scipy.optimize import minimize
 from scipy.spatial.distance import cdist
 
 from labnoise import find
-from labnoise.cleaning.finder import blend, neighbours, words
-from labnoise.cleaning.reviewing.graph import build_graph
+from labnoise.cleaning.find import blend, neighbours, words
+from labnoise.cleaning.review.graph import build_graph
 from tests.cleaning.suspect_data import blobs, with_mistakes
 
 # Names that NumPy does not know, or that the processor lacks, only bring a warning.

@@ -8,11 +8,11 @@ from scipy import sparse
 from scipy.spatial.distance import cdist
 from sklearn.kernel_ridge import KernelRidge
 
-from labnoise.cleaning.finder import neighbours, smoothers
-from labnoise.cleaning.finder.blend import fit_blend
-from labnoise.cleaning.finder.content import Content
-from labnoise.cleaning.finder.folds import Folds
-from labnoise.cleaning.finder.views import held_out_views
+from labnoise.cleaning.find import neighbours, smoothers
+from labnoise.cleaning.find.blend import fit_blend
+from labnoise.cleaning.find.content import Content
+from labnoise.cleaning.find.folds import Folds
+from labnoise.cleaning.find.views import held_out_views
 from tests.cleaning.suspect_data import blobs
 
 POINTS, TRUTH = blobs(200, apart=3)

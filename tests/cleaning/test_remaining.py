@@ -7,8 +7,8 @@ import pytest
 from scipy.stats import beta
 
 from labnoise import Dataset, review
-from labnoise.cleaning.reviewing.remaining import remaining_wrong
-from labnoise.data.verdicts import BLANK, REMOVE, UNSURE, as_checks
+from labnoise.cleaning.review.remaining import remaining_wrong
+from labnoise.cleaning.sheets import BLANK, REMOVE, UNSURE, as_checks
 from tests.cleaning.reviewers import blobs
 
 RIGHT, WRONG = 0, 1

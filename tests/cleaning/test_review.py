@@ -3,10 +3,10 @@ import pandas as pd
 import pytest
 
 from labnoise import InputError, apply, find, review
-from labnoise.cleaning.reviewing import graph
-from labnoise.cleaning.reviewing.belief import believe
-from labnoise.cleaning.reviewing.simulation import simulate_review
-from labnoise.data.verdicts import as_checks
+from labnoise.cleaning.review import graph
+from labnoise.cleaning.review.belief import believe
+from labnoise.cleaning.review.simulation import simulate_review
+from labnoise.cleaning.sheets import as_checks
 from tests.cleaning.reviewers import blobs, reviewed, with_probabilities
 
 

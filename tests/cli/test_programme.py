@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from labnoise import read_table
-from labnoise.data.writing import write_table
+from labnoise.data.tables.writing import write_table
 from tests.labelling.programmes import answered, items, people
 
 TRUTH = pd.concat([items(prefix, 120) for prefix in "gtu"]).set_index("item")["label"]

@@ -6,7 +6,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from labnoise import InputError
-from labnoise.data.coded import GAP, code_ids, code_labels, match_ids, match_labels, with_labels
+from labnoise.data.tables.coded import (
+    GAP,
+    code_ids,
+    code_labels,
+    match_ids,
+    match_labels,
+    with_labels,
+)
 
 
 def decoded(coded):

@@ -5,10 +5,10 @@ from scipy import sparse
 from sklearn.base import clone
 
 from labnoise import Dataset, InputError, read_table
-from labnoise.data.coded import GAP
-from labnoise.data.dataset import as_dataset
-from labnoise.data.features import make_encoder
-from labnoise.data.writing import write_table
+from labnoise.data.dataset.column_kinds import make_encoder
+from labnoise.data.dataset.dataset import as_dataset
+from labnoise.data.tables.coded import GAP
+from labnoise.data.tables.writing import write_table
 from labnoise.report.inputs import dataset_blocks, dataset_json
 
 N = 60

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from labnoise import InputError, read_table
-from labnoise.data.annotations import as_annotations
+from labnoise.data.annotations.annotations import as_annotations
 from tests.data.votes import gold_of, votes
 
 

@@ -3,10 +3,10 @@ import pandas as pd
 import pytest
 
 from labnoise import InputError
-from labnoise.data.dates import counted_times, parse_dates
-from labnoise.data.numbers import DecimalMark, decimal_mark, parse_numbers
-from labnoise.data.origin import set_origin
-from labnoise.data.settle import settle
+from labnoise.data.tables.dates import counted_times, parse_dates
+from labnoise.data.tables.numbers import DecimalMark, decimal_mark, parse_numbers
+from labnoise.data.tables.origin import set_origin
+from labnoise.data.tables.settle import settle
 
 
 @pytest.mark.parametrize(

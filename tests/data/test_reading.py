@@ -10,10 +10,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from labnoise import InputError, read_table
-from labnoise.data.annotations import as_annotations
-from labnoise.data.files import limits
-from labnoise.data.origin import origin_of
-from labnoise.data.reading import tables_in
+from labnoise.data.annotations.annotations import as_annotations
+from labnoise.data.tables.formats import limits
+from labnoise.data.tables.origin import origin_of
+from labnoise.data.tables.reading import tables_in
 
 CLEAN = "item,annotator,label,seconds\n007,a1,café,1.5\n007,a2,dog,20.25\n7,a1,café,3\n"
 VOTES = [("007", "a1", "café", 1.5), ("007", "a2", "dog", 20.25), ("7", "a1", "café", 3.0)]

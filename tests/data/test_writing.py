@@ -13,8 +13,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from labnoise import InputError, read_table
-from labnoise.data.reading import FORMATS
-from labnoise.data.writing import check_destination, check_table_format, replacing, write_table
+from labnoise.data.tables.reading import FORMATS
+from labnoise.data.tables.writing import (
+    check_destination,
+    check_table_format,
+    replacing,
+    write_table,
+)
 
 AWKWARD = ["=1+1", "'=1+1", "@me", "-2+3", "+", "-5", "'-5", "007", "1.50", 'a "b", c', "x\ny", "é"]
 

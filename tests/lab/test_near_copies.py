@@ -9,8 +9,8 @@ import pandas as pd
 import pytest
 from scipy import sparse
 
-from labnoise.cleaning.finder.rows import arrange
-from labnoise.data.dataset import Dataset, as_dataset
+from labnoise.cleaning.find.rows import arrange
+from labnoise.data.dataset.dataset import Dataset, as_dataset
 from labnoise.lab.copies import near_copies_of
 from tests.cleaning.copy_data import edited, jittered, prose, recall_and_precision
 

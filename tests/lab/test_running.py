@@ -7,7 +7,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
 from labnoise import Dataset, InputError
-from labnoise.lab import cluster as cluster_module
+from labnoise.lab.running import cluster as cluster_module
 from tests.lab.small import FEATURES, LABELS, Broken, KillsOneWorker, small_lab
 
 PARTS = {"finders": ["top-k"], "repairs": ["remove"], "answer_keys": ["noisy"]}

@@ -6,7 +6,7 @@ from sklearn.svm import LinearSVC
 
 from labnoise import Dataset, InputError, Lab
 from labnoise.lab.limits import jackknife_draws
-from labnoise.lab.outcomes import Outcome
+from labnoise.lab.running.outcomes import Outcome
 from tests.lab.small import FEATURES, LABELS, small_lab
 
 ROWS = FEATURES + np.random.default_rng(0).normal(0, 1.5, FEATURES.shape)

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from labnoise import InputError, agreement
-from tests.labelling.coefficients.tables import from_counts, from_ratings
+from tests.labelling.agreement.tables import from_counts, from_ratings
 
 COEFFICIENTS = ("fleiss_kappa", "krippendorff_alpha", "gwet_ac1", "cohen_kappa")
 

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from labnoise import annotators, consensus
-from labnoise.data.annotations import as_annotations
-from labnoise.labelling.people.reference import reference_labels
+from labnoise.data.annotations.annotations import as_annotations
+from labnoise.labelling.annotators.reference import reference_labels
 from labnoise.report.json import as_json_text
 from tests.labelling.crowds import (
     CONCERNS,

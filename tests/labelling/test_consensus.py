@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from labnoise import InputError, annotators, consensus
-from labnoise.labelling.aggregation import confusions
+from labnoise.labelling.consensus import confusions
 from tests.labelling import teams
 from tests.labelling.crowds import disguised, gold_of, long_table, simulate, simulate_numbers
 

@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 
 from labnoise import consensus
-from labnoise.data.annotations import as_annotations
-from labnoise.labelling.aggregation import dawid_skene
-from labnoise.labelling.aggregation.ballots import ballots_of
+from labnoise.data.annotations.annotations import as_annotations
+from labnoise.labelling.consensus import dawid_skene
+from labnoise.labelling.consensus.ballots import ballots_of
 from tests.labelling.crowds import gold_of, long_table, simulate
 
 RATINGS = """

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from labnoise import InputError, timing
-from tests.labelling.times.timed_teams import sound_people, timed_team
+from tests.labelling.timing.timed_teams import sound_people, timed_team
 
 
 @pytest.fixture(scope="module")

@@ -3,7 +3,7 @@ import pytest
 from statsmodels.stats.proportion import confint_proportions_2indep
 
 from labnoise.stats.clustered import clustered_shares, shares_of
-from labnoise.stats.proportions import proportion
+from labnoise.stats.intervals import proportion
 
 
 def test_copies_within_a_cluster_add_no_evidence():

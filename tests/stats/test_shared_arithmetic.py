@@ -4,9 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binom, binomtest
 
-from labnoise.stats.proportions import proportion, wilson_bounds
+from labnoise.stats.exact import sign_test
+from labnoise.stats.intervals import proportion, wilson_bounds
 from labnoise.stats.seeding import seed_for
-from labnoise.stats.sign_test import sign_test
 
 
 @given(st.integers(0, 60), st.integers(1, 60))

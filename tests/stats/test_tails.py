@@ -2,9 +2,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from labnoise.stats.effective_trials import effective_trials, mean_of_shares
-from labnoise.stats.proportions import wilson_bounds
-from labnoise.stats.tails import chance_of_at_least, chance_of_at_most, fisher_test
+from labnoise.stats.exact import chance_of_at_least, chance_of_at_most, fisher_test
+from labnoise.stats.intervals import effective_trials, mean_of_shares, wilson_bounds
 
 
 def test_tails_match_scipy():

@@ -9,7 +9,7 @@ import pandas as pd
 from scipy import sparse
 from sklearn.feature_extraction.text import CountVectorizer
 
-from labnoise.data.cells import as_text, narrowed, rows_as_array
+from labnoise.data.tables.cells import as_text, narrowed, rows_as_array
 from labnoise.lab.profile import Kind
 from labnoise.stats.arrays import Floats, Ints
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from labnoise.data.cells import as_text
+from labnoise.data.tables.cells import as_text
 from labnoise.lab.fingerprints import digest
 from labnoise.lab.profile import MAX_SAMPLED_ROWS, Kind, Profile, Rows
 from labnoise.lab.profiling.cells import Cells, as_table, cells_of, kind_of, plain_column

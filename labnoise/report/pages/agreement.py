@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from pandas.api.types import is_numeric_dtype
 
-from labnoise.labelling.agreement import MOST_CLASSES, Agreement
-from labnoise.labelling.coefficients.disputes import items_with_both
+from labnoise.labelling.agreement.agreement import MOST_CLASSES, Agreement
+from labnoise.labelling.agreement.disputes import items_with_both
 from labnoise.report.blocks import Block, HeatMap, Interval, IntervalChart, Report, Table, Text
 from labnoise.report.inputs import annotations_blocks, annotations_json
 from labnoise.report.wording import counted, decimal, percent, with_interval

@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from labnoise.labelling.aggregation.methods import NUMERIC
-from labnoise.labelling.aggregation.numbers import close_enough
-from labnoise.labelling.annotators import Annotators, Concern
-from labnoise.labelling.people.accuracy import FEWEST_TO_JUDGE
+from labnoise.labelling.annotators.accuracy import FEWEST_TO_JUDGE
+from labnoise.labelling.annotators.annotators import Annotators, Concern
+from labnoise.labelling.consensus.methods import NUMERIC
+from labnoise.labelling.consensus.numbers import close_enough
 from labnoise.report.blocks import Block, HeatMap, Interval, IntervalChart, Report, Table, Text
 from labnoise.report.inputs import annotations_blocks, annotations_json
 from labnoise.report.wording import counted, joined, percent

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from labnoise.cleaning.apply import Corrected
-from labnoise.cleaning.reviewing.inference import Inference
-from labnoise.data.verdicts import BLANK, UNSURE, notes_on
+from labnoise.cleaning.apply.apply import Corrected
+from labnoise.cleaning.review.inference import Inference
+from labnoise.cleaning.sheets import BLANK, UNSURE, notes_on
 from labnoise.report.blocks import Block, Report, Table, Text
 from labnoise.report.inputs import dataset_blocks, dataset_json
 from labnoise.report.wording import counted, joined

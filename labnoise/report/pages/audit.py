@@ -3,9 +3,9 @@
 from dataclasses import replace
 from typing import Any
 
-from labnoise.cleaning.audit import Audit
-from labnoise.cleaning.auditing.findings import Comparison
-from labnoise.data.verdicts import special_words
+from labnoise.cleaning.audit.audit import Audit
+from labnoise.cleaning.audit.findings import Comparison
+from labnoise.cleaning.sheets import special_words
 from labnoise.errors import listed
 from labnoise.report.blocks import Block, Interval, IntervalChart, Report, Table, Text
 from labnoise.report.inputs import dataset_blocks, dataset_json

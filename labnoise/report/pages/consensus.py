@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
-from labnoise.labelling.aggregation.ballots import MOST_ROUNDS
-from labnoise.labelling.aggregation.numbers import Numbers
-from labnoise.labelling.aggregation.vote import vote_counts
-from labnoise.labelling.consensus import Consensus
+from labnoise.labelling.consensus.ballots import MOST_ROUNDS
+from labnoise.labelling.consensus.consensus import Consensus
+from labnoise.labelling.consensus.numbers import Numbers
+from labnoise.labelling.consensus.vote import vote_counts
 from labnoise.report.blocks import Block, Report, Table, Text
 from labnoise.report.inputs import annotations_blocks, annotations_json
 from labnoise.report.wording import counted, percent, with_interval

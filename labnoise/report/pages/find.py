@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from labnoise.cleaning.find import Findings
-from labnoise.data.coded import GAP
+from labnoise.cleaning.find.find import Findings
+from labnoise.data.tables.coded import GAP
 from labnoise.errors import listed
 from labnoise.report.blocks import Block, Gallery, HeatMap, Report, Table, Text
 from labnoise.report.inputs import dataset_blocks, dataset_json

@@ -5,11 +5,11 @@ from typing import Any
 
 import pandas as pd
 
-from labnoise.data.answers.rounds import AssumedOrder
-from labnoise.labelling.monitor import Monitoring, Recent
-from labnoise.labelling.monitoring.batches import Batch
-from labnoise.labelling.monitoring.causes import Causes
-from labnoise.labelling.monitoring.findings import batch_span
+from labnoise.data.annotations.rounds import AssumedOrder
+from labnoise.labelling.monitor.batches import Batch
+from labnoise.labelling.monitor.causes import Causes
+from labnoise.labelling.monitor.findings import batch_span
+from labnoise.labelling.monitor.monitor import Monitoring, Recent
 from labnoise.report.blocks import (
     Block,
     Interval,

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from labnoise.labelling.monitoring.causes import ItemToRead
-from labnoise.labelling.monitoring.pilots import Change, Pilot
+from labnoise.labelling.monitor.causes import ItemToRead
+from labnoise.labelling.monitor.pilots import Change, Pilot
 from labnoise.report.blocks import Block, Table, Text
 from labnoise.report.wording import counted, joined, with_interval
 

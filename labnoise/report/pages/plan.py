@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from labnoise.labelling.plan import Plan
+from labnoise.labelling.plan.plan import Plan
 from labnoise.report.blocks import Block, Report, Table, Text
 from labnoise.report.wording import counted, joined, percent
 

@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from labnoise.cleaning.review import USUAL_ROUND, Review
-from labnoise.cleaning.reviewing.remaining import found_wrong
-from labnoise.data.verdicts import BLANK, REMOVE, UNSURE, notes_on, special_words
+from labnoise.cleaning.review.remaining import found_wrong
+from labnoise.cleaning.review.review import USUAL_ROUND, Review
+from labnoise.cleaning.sheets import BLANK, REMOVE, UNSURE, notes_on, special_words
 from labnoise.report.blocks import Block, Line, LineChart, Report, Table, Text
 from labnoise.report.inputs import dataset_blocks, dataset_json
 from labnoise.report.wording import counted, percent, whole, with_interval

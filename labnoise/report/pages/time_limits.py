@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from labnoise.labelling.times.experiment import Limit
-from labnoise.labelling.timing import Timing
+from labnoise.labelling.timing.experiment import Limit
+from labnoise.labelling.timing.timing import Timing
 from labnoise.report.blocks import Block, Line, LineChart, Table, Text
 from labnoise.report.wording import counted, joined, with_interval
 from labnoise.stats.estimate import Estimate

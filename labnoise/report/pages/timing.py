@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from labnoise.labelling.times.people import RUSHES, SLOW, TOO_FAST, USES_UP
-from labnoise.labelling.timing import Timing
+from labnoise.labelling.timing.people import RUSHES, SLOW, TOO_FAST, USES_UP
+from labnoise.labelling.timing.timing import Timing
 from labnoise.report.blocks import (
     Block,
     Interval,

@@ -1,0 +1,1 @@
+"""`labnoise apply`. Its function is in `apply.py`, beside its parts."""

@@ -1,0 +1,1 @@
+"""`labnoise audit`. Its function is in `audit.py`, beside its parts."""

@@ -1,0 +1,216 @@
+"""How accurate is a model really, when the test labels are wrong too?"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+import pandas as pd
+
+from labnoise.cleaning.audit.blinding import blind_content
+from labnoise.cleaning.audit.design import Design, draw, plain_design, stratified_design
+from labnoise.cleaning.audit.findings import Comparison, Evidence, Reviewer, Score
+from labnoise.cleaning.audit.predictions import Predictions, column_names, read_predictions
+from labnoise.cleaning.audit.sheets import caught_up, drawn_codes, read_sheets, rounds_of
+from labnoise.cleaning.sheets import Checks, Verdicts, id_order, notes_on
+from labnoise.cleaning.sheets.ids import ids_of
+from labnoise.data.dataset.dataset import Dataset, as_dataset
+from labnoise.data.tables.columns import column_named
+from labnoise.errors import InputError, listed, unknown_name
+from labnoise.result import Result
+from labnoise.stats.arrays import Ints
+from labnoise.stats.estimate import Estimate
+from labnoise.stats.seeding import rng_for
+
+FIRST_ROUND = 200
+SAMPLES = ("stratified", "random")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Audit(Result):
+    """Every estimate is about the whole test set, and takes settled verdicts to be right.
+
+    Attributes:
+        models: By name, the one that seems best first.
+        ceiling: What a perfect model would score against the old labels.
+        agreement: Between the first two people.
+        sheets: Each person's sheet, with any new rows appended.
+        skipped, unsure, disputed: Ids of the rows that widen the intervals.
+        n_added: Rows drawn by this call.
+    """
+
+    page: ClassVar[str] = "audit"
+
+    models: Mapping[str, Score]
+    comparisons: tuple[Comparison, ...]
+    ceiling: Estimate
+    reviewers: tuple[Reviewer, ...]
+    agreement: Estimate
+    sheets: tuple[Verdicts, ...]
+    sample: str
+    n_rows: int
+    n_drawn: int
+    n_reached: int
+    n_added: int
+    skipped: tuple[Any, ...]
+    unsure: tuple[Any, ...]
+    disputed: tuple[Any, ...]
+    dataset: Dataset
+    notes: tuple[str, ...]
+
+    def __repr__(self) -> str:
+        return f"<Audit: {self.n_reached} of {self.n_drawn} rows checked>"
+
+    @property
+    def label_error(self) -> Estimate:
+        """The share of the old labels that are wrong."""
+        right = self.ceiling
+        if right.value is None or right.low is None or right.high is None:
+            return right
+        return Estimate.of(1 - right.value, 1 - right.high, 1 - right.low)
+
+    @property
+    def verdicts(self) -> Verdicts:
+        """The first person's sheet. Pass `verdicts.filled(answers)` to the next call."""
+        return self.sheets[0]
+
+    @property
+    def frame(self) -> pd.DataFrame:
+        return self.verdicts.sheet
+
+
+def audit(
+    data: Any,
+    label: Any = None,
+    *,
+    id: Any = None,
+    prediction: Any = None,
+    probabilities: Any = None,
+    verdicts: Any = None,
+    next: int | None = None,
+    sample: str | None = None,
+    show: Sequence[str] = (),
+    ignore: Sequence[str] = (),
+    seed: int = 0,
+    spellings: str | None = None,
+) -> Audit:
+    """Draw a blind sheet of test rows, and estimate true accuracies from the verdicts on it.
+
+    Args:
+        data: A frame, a `Dataset`, or None when `label` is an array.
+        prediction: Column names, a mapping from model name to predictions, or one array.
+        probabilities: Any one model's. They narrow the intervals, and favour no model.
+        verdicts: `result.verdicts.filled(answers)`, or a list of those, one for each person.
+        next: Rows to add: by default 200 to a new sheet, and none after that.
+        sample: `stratified` (the default) or `random`. A sheet keeps the one that it began with.
+        show: The columns that reviewers see; by default, all that give no label away.
+    """
+    if sample not in (None, *SAMPLES):
+        raise unknown_name("sample", sample, SAMPLES)
+    if next is not None and (not isinstance(next, int | np.integer) or next < 0):
+        raise InputError(f"--next must be a whole number from 0 up, but is {next!r}.")
+    show, ignore = column_names(show), column_names(ignore)
+    if isinstance(data, pd.DataFrame):
+        # Predictions are no features, and may change without changing the data.
+        ignore += [column_named(data, name, "--prediction") for name in column_names(prediction)]
+    dataset = as_dataset(
+        data, label, id=id, ignore=ignore, probabilities=probabilities, spellings=spellings
+    )
+    predictions = read_predictions(dataset, prediction)
+    people = read_sheets(verdicts, dataset, predictions.classes)
+    rounds = list(rounds_of(max(people, key=lambda checks: checks.n_rounds)))
+    order = id_order(dataset)
+    design = _design(dataset, predictions, rounds[0][2] if rounds else None, sample, order)
+
+    n_rounds, digests = len(rounds), predictions.digests(order)
+    earlier = {name: digest for *_, facts in rounds for name, digest in facts["models"].items()}
+    drawn = np.concatenate([order[:0], *(rows for rows, _, _ in rounds)])
+    wanted = (0 if rounds else FIRST_ROUND) if next is None else int(next)
+    new, chances = draw(design, drawn, wanted, order, rng_for("audit", seed, n_rounds))
+    if len(new):
+        facts = {"models": digests, **({} if rounds else design.as_facts(order))}
+        rounds.append((new, chances, facts))
+        drawn = np.concatenate([drawn, new])
+
+    notes = [*predictions.notes, *_notes(people, design, wanted - len(new))]
+    if changed := [name for name in digests if earlier.get(name, digests[name]) != digests[name]]:
+        notes.append(
+            f"The predictions of {listed(changed)} have changed since the rows were drawn. The "
+            "figures hold for the new ones, unless the model was tuned on these verdicts."
+        )
+    if any(checks.n_rounds < len(rounds) or len(checks.absent) for checks in people):
+        secret = {str(dataset.label_column), *digests, *earlier}
+        content = blind_content(dataset, predictions, order, secret=secret, show=show)
+        n_lines = sum(len(checks.verdicts.sheet) for checks in people)
+        people = [caught_up(c, dataset, predictions.classes, content.table, rounds) for c in people]
+        if sum(len(checks.verdicts.sheet) for checks in people) > n_lines:
+            notes += content.notes
+    notes += [note for checks in people for note in notes_on(checks, dataset)]
+    return _result(dataset, predictions, design, people, drawn, len(new), notes)
+
+
+def _design(
+    dataset: Dataset,
+    predictions: Predictions,
+    stored: Mapping[str, Any] | None,
+    sample: str | None,
+    order: Ints,
+) -> Design:
+    key = dataset.labels.codes
+    if stored is None:
+        if sample == "random":
+            return plain_design(key)
+        return stratified_design(key, predictions.codes, dataset.probabilities)
+    design = Design.from_facts(stored, order)
+    if sample not in (None, SAMPLES[design.is_plain]):
+        raise InputError(
+            f"This sheet began as a {SAMPLES[design.is_plain]} sample, and must go on as one. "
+            "Leave out --sample, or name a new file with --verdicts."
+        )
+    return design
+
+
+def _notes(people: list[Checks], design: Design, n_short: int) -> list[str]:
+    notes = []
+    if n_unlabelled := int((design.strata < 0).sum()):
+        notes.append(f"Rows with no label are left out of every figure ({n_unlabelled:,}).")
+    if n_unasked := sum(int((checks.rounds == 0).sum()) for checks in people):
+        notes.append(f"Rows added by hand are no random sample, and not used ({n_unasked:,}).")
+    if n_short:
+        notes.append("Every labelled row is now on the sheet.")
+    return notes
+
+
+def _result(
+    dataset: Dataset,
+    predictions: Predictions,
+    design: Design,
+    people: list[Checks],
+    drawn: Ints,
+    n_added: int,
+    notes: list[str],
+) -> Audit:
+    codes = [drawn_codes(checks, len(drawn)) for checks in people]
+    evidence = Evidence(design, dataset.labels.codes, drawn, codes)
+    scores, settled, ids = evidence.scores(predictions), evidence.settled, ids_of(dataset)
+    ranked = sorted(
+        scores, key=lambda n: (-(scores[n].accuracy.value or 0), -scores[n].measured, n)
+    )
+    return Audit(
+        models={name: scores[name] for name in ranked},
+        comparisons=tuple(evidence.comparisons(predictions, ranked)),
+        ceiling=evidence.ceiling(),
+        reviewers=tuple(evidence.reviewer(person) for person in range(len(people))),
+        agreement=evidence.mutual_agreement(),
+        sheets=tuple(checks.verdicts for checks in people),
+        sample=SAMPLES[design.is_plain],
+        n_rows=int(design.sizes.sum()),
+        n_drawn=len(drawn),
+        n_reached=int(settled.reached.sum()),
+        n_added=n_added,
+        skipped=tuple(ids.iloc[drawn[settled.skipped]]),
+        unsure=tuple(ids.iloc[drawn[settled.unsure]]),
+        disputed=tuple(ids.iloc[drawn[settled.disputed]]),
+        dataset=dataset,
+        notes=tuple(dict.fromkeys(notes)),
+    )

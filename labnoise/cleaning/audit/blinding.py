@@ -1,0 +1,167 @@
+"""What a blind sheet may show: the row's content, and nothing that gives its label away."""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from labnoise.cleaning.audit.predictions import Predictions
+from labnoise.cleaning.sheets.ids import ids_of
+from labnoise.cleaning.sheets.sheet import as_texts
+from labnoise.data.dataset.column_kinds import LeftOut
+from labnoise.data.dataset.dataset import Dataset
+from labnoise.data.dataset.readable import asked_for, content_table, readable
+from labnoise.data.tables.cells import is_nested
+from labnoise.data.tables.coded import match_labels
+from labnoise.errors import InputError, listed
+from labnoise.stats.arrays import Ints
+from labnoise.stats.seeding import rng_for
+
+ROWS_EXAMINED = 2_000
+# Shares of what chance leaves unexplained.
+LIKE_A_MODEL, GIVES_AWAY = 0.3, 0.95
+TELLING_NAME = re.compile(
+    r"(?<![a-z])(pred(ict(ion|ed)?)?|prob(a|abilit(y|ie))?|logit|conf(idence)?|loss|label|truth"
+    r"|gold|(in)?correct|suggested|flagged)s?(?![a-z])"
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Content:
+    """`table` has a row for each row of the data."""
+
+    table: pd.DataFrame
+    notes: tuple[str, ...]
+
+
+def blind_content(
+    dataset: Dataset,
+    predictions: Predictions,
+    order: Ints,
+    *,
+    secret: Collection[str],
+    show: Sequence[str],
+) -> Content:
+    """The columns in `show`, or else all that seem harmless. `secret` ones are never shown."""
+    ids = ids_of(dataset)
+    table = content_table(dataset)
+    show = asked_for(table, show)
+    for name in show:
+        if name in secret:
+            raise InputError(f"The sheet is blind, so it cannot show {name!r}.")
+
+    rows = order[rng_for("blinding").permutation(len(order))[:ROWS_EXAMINED]]
+    answers = np.vstack([dataset.labels.codes[rows], predictions.codes[:, rows]])
+    names = show or _candidates(dataset, table, {*secret, ids.name})
+    examined = table.iloc[rows][names].reset_index(drop=True)
+    scores = _class_scores(examined, predictions, answers)
+    serials = {c.name for c in dataset.columns if c.reason in (LeftOut.ROW_NUMBER, LeftOut.ID)}
+    leaks = [
+        name
+        for name in names
+        if name in scores
+        or TELLING_NAME.search(name.lower())
+        or _gives_away(examined[name], predictions, answers, is_id=name in serials)
+    ]
+    notes = []
+    if leaks and show:
+        notes.append(f"Shown as you asked, but may give labels away: {listed(leaks)}.")
+    elif leaks:
+        names = [name for name in names if name not in leaks]
+        notes.append(
+            f"Kept off the sheet, because they may give away a label or a prediction: "
+            f"{listed(leaks)}. Choose the columns yourself with --show."
+        )
+    if _gives_away(ids.iloc[rows].reset_index(drop=True), predictions, answers[:1], is_id=True):
+        notes.append(f"The ids give the labels away. Hide the column {ids.name!r} from reviewers.")
+    if not names:
+        notes.append("The sheet shows only ids, so a reviewer has to look each row up.")
+    return Content(table[names], tuple(notes))
+
+
+def _candidates(dataset: Dataset, table: pd.DataFrame, barred: set[object]) -> list[str]:
+    """A column that no model could use may be the link to an image."""
+    if dataset.table is not None:  # probability columns are not among `dataset.columns`
+        barred |= set(table) - {c.name for c in dataset.columns if c.reason is not LeftOut.ASKED}
+    names = [name for name in table if name not in barred and not is_nested(table[name][:100])]
+    numbers = [name for name in names if _numbers(table[name].dropna()[:100]) is not None]
+    return readable(names, numbers)
+
+
+def _class_scores(examined: pd.DataFrame, predictions: Predictions, answers: Ints) -> set[str]:
+    """Families such as `p_cat`, `p_dog`, whose largest column follows a label or prediction."""
+    classes = as_texts(predictions.classes.names[: answers[0].max() + 1]).tolist()
+    found: set[str] = set()
+    for prefix in (n.removesuffix(classes[0]) for n in examined if n.endswith(classes[0])):
+        family = [prefix + name for name in classes]
+        scores = [_numbers(examined[name]) if name in examined else None for name in family]
+        if all(column is not None for column in scores):
+            largest = np.nan_to_num(np.array(scores, float), nan=-np.inf).argmax(axis=0)
+            if max(_beyond_chance(largest, answer) for answer in answers) > LIKE_A_MODEL:
+                found |= set(family)
+    return found
+
+
+def _gives_away(
+    column: pd.Series, predictions: Predictions, answers: Ints, *, is_id: bool = False
+) -> bool:
+    numbers = _numbers(column)
+    if numbers is None or numbers.nunique() <= 2 * predictions.classes.n_names:
+        as_classes = match_labels(column, predictions.classes)
+        if max(_beyond_chance(as_classes, answer) for answer in answers) > LIKE_A_MODEL:
+            return True  # another model's predictions, or someone else's labels
+    if numbers is None:
+        texts = as_texts(column).str.lower()
+        if _names_the_class(texts, predictions, answers[0]):
+            return True
+        folders = texts.str.replace(r"[^/\\]*$", "", regex=True)
+        readings = [texts, folders, texts.str.replace(r"\d+(\.\w+)?$", "", regex=True)]
+    elif is_id or (numbers.min() >= 0 and numbers.max() <= 1):  # a sorted file, or a probability
+        readings = [numbers.rank(pct=True).mul(len(numbers) / 20).round()]
+    else:
+        readings = [numbers]
+    secrets = [*answers, *(answer == answers[0] for answer in answers[1:])]
+    groupings = [pd.factorize(reading, use_na_sentinel=False)[0] for reading in readings]
+    bar = 0.7 if is_id else GIVES_AWAY
+    return any(_determines(groups, secret) > bar for groups in groupings for secret in secrets)
+
+
+def _numbers(column: pd.Series) -> pd.Series | None:
+    try:
+        return column.astype(float)
+    except (ValueError, TypeError):
+        return None
+
+
+def _beyond_chance(guesses: Ints, answers: Ints) -> float:
+    """Cohen's kappa."""
+    size = max(guesses.max(), answers.max()) + 2
+    ours, theirs = (np.bincount(c + 1, minlength=size) / len(c) for c in (guesses, answers))
+    chance = ours[1:] @ theirs[1:]
+    return float((np.mean((guesses == answers) & (answers >= 0)) - chance) / max(1 - chance, 1e-9))
+
+
+def _determines(groups: Ints, secret: Ints) -> float:
+    """How much likelier two rows of a group are to share the secret than any two, from 0 to 1."""
+
+    def pairs(codes: Ints) -> float:
+        counts = np.unique(codes, return_counts=True)[1]
+        return float(counts @ (counts - 1))
+
+    chance = pairs(secret) / max(len(secret) * (len(secret) - 1), 1)
+    if 3 * (groups.max() + 1) > len(groups) or chance == 1:
+        return 0.0  # nearly all values are distinct, and a reviewer can learn nothing from them
+    together = pairs(groups * (int(secret.max()) + 2) + secret + 1) / pairs(groups)
+    return (together - chance) / (1 - chance)
+
+
+def _names_the_class(texts: pd.Series, predictions: Predictions, key: Ints) -> bool:
+    """As in `images/cat/12.jpg`."""
+    names = as_texts(predictions.classes.names).str.lower().to_numpy()
+    own, other = (
+        np.mean([name in text for name, text in zip(names[codes], texts, strict=True)])
+        for codes in (key, np.roll(key, 1))
+    )
+    return bool(own > 0.8 and own - other > GIVES_AWAY / 2 * (1 - other) > 0)

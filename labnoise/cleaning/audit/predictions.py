@@ -1,0 +1,90 @@
+"""The models' predictions, as codes of the same classes as the labels."""
+
+import zlib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from labnoise.cleaning.sheets.sheet import as_texts
+from labnoise.data.dataset.dataset import Dataset
+from labnoise.data.tables.coded import GAP, Coded, code_labels, match_labels
+from labnoise.data.tables.columns import column_named
+from labnoise.errors import InputError, listed
+from labnoise.stats.arrays import Ints
+
+MOST_MODELS = 20
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions:
+    """`codes` is models × rows. `classes` is the labels, plus classes that only a model names."""
+
+    names: tuple[str, ...]
+    codes: Ints
+    classes: Coded
+    notes: tuple[str, ...]
+
+    def digests(self, order: Ints) -> dict[str, int]:
+        """A checksum of each model's predictions, with the rows taken in `order`."""
+        spelt = [zlib.crc32(name.lower().encode()) for name in as_texts(self.classes.names)]
+        sums = (zlib.crc32(np.array([*spelt, 0], "<u4")[codes[order]].data) for codes in self.codes)
+        return dict(zip(self.names, sums, strict=True))
+
+
+def column_names(prediction: Any) -> list[str]:
+    """The columns that `prediction` names; none if it holds the predictions themselves."""
+    names = [prediction] if isinstance(prediction, str) else prediction
+    is_names = isinstance(names, list | tuple) and all(isinstance(name, str) for name in names)
+    return list(dict.fromkeys(names)) if is_names else []
+
+
+def read_predictions(dataset: Dataset, prediction: Any) -> Predictions:
+    """From column names, a mapping or frame of predictions by model, or one model's array."""
+    labels, notes, codes = dataset.labels, [], []
+    classes, by_model = labels, _by_model(dataset, prediction)
+    for name, values in by_model.items():
+        given = (as_texts(values) != "").to_numpy()
+        matched = np.array(match_labels(values, classes))
+        strange = given & (matched == GAP)
+        if 2 * strange.sum() >= given.sum():
+            raise InputError(
+                f"The predictions of {name!r} must be classes ({listed(labels.names, 5)}), but "
+                f"are {listed(values[strange].unique(), 5) or 'empty'}. Spell them as the labels "
+                "are spelt. For columns of probabilities, use --probabilities."
+            )
+        if strange.any():
+            new = code_labels(values[strange])
+            matched[strange] = np.where(new.codes == GAP, GAP, classes.n_names + new.codes)
+            classes = Coded(labels.codes, classes.names.append(new.names))
+            if new.n_names:
+                notes.append(f"{name} predicts {listed(new.names, 5)}, which no label has.")
+        if n_empty := int((matched == GAP).sum()):
+            notes.append(f"Empty predictions of {name} count as wrong ({n_empty:,}).")
+        codes.append(matched)
+    return Predictions(tuple(by_model), np.array(codes), classes, tuple(notes))
+
+
+def _by_model(dataset: Dataset, prediction: Any) -> dict[str, pd.Series]:
+    if prediction is None or (isinstance(prediction, list | tuple) and not prediction):
+        if dataset.probabilities is None:
+            raise InputError("Name the column of each model's predictions with --prediction.")
+        prediction = dataset.labels.decode(dataset.probabilities.argmax(axis=1))
+    elif dataset.table is not None and (names := column_names(prediction)):
+        names = list(dict.fromkeys(column_named(dataset.table, n, "--prediction") for n in names))
+        if dataset.label_column in names:
+            raise InputError(f"{dataset.label_column!r} holds the labels. Name a model's column.")
+        prediction = dataset.table[names]
+    if not isinstance(prediction, Mapping | pd.DataFrame):
+        prediction = {"model": prediction}
+    if not 0 < len(list(prediction)) <= MOST_MODELS:
+        raise InputError(f"Audit 1 to {MOST_MODELS} models at once, not {len(list(prediction))}.")
+    for name, values in prediction.items():
+        if np.shape(values) != (dataset.n_rows,):
+            raise InputError(
+                f"Model {name!r} needs one prediction for each of {dataset.n_rows:,} rows, but "
+                f"has shape {np.shape(values)}."
+            )
+    return {str(n): pd.Series(values).reset_index(drop=True) for n, values in prediction.items()}

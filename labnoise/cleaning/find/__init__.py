@@ -1,0 +1,1 @@
+"""`labnoise find`. Its function is in `find.py`, beside its parts."""

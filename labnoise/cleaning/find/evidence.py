@@ -1,0 +1,85 @@
+"""Held-out chances of each row's true class, from class probabilities."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from labnoise.cleaning.find.blend import fit_blend
+from labnoise.errors import InputError
+from labnoise.stats.arrays import Bools, Floats, Ints
+from labnoise.stats.seeding import rng_for
+
+MOST_ROWS_FITTED = 15_000
+MOST_CELLS_FITTED = 2_000_000
+ROWS_AT_ONCE = 8_192  # so that the work stays in the processor's cache
+LEAST_PROBABILITY = 1e-6
+# A model that never met a class gives it nothing. With more rows than this, it did meet it.
+MOST_ROWS_UNMET = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """What the features say about each row, in input order.
+
+    Attributes:
+        chances: Rows × classes, for the true class, from fits that left the row's block out.
+        noise: Classes × classes: the chance that true class `row` is given as class `column`.
+        judged: Rows with a label whose class was there to be learnt from other rows.
+        sample: Judged rows to take statistics on, chosen and ordered by content.
+        blocks: Each row's block of rows that are not independent; None if all are.
+        probabilities: Those of the user's model or of a simple rule, if there are any.
+        n_copies: How many rows have a copy or near copy outside their own group.
+        copies_apart: Whether copies could have vouched for each other.
+    """
+
+    chances: Floats
+    noise: Floats
+    judged: Bools
+    sample: Ints
+    blocks: Ints | None = None
+    probabilities: Floats | None = None
+    embedding: Floats | None = field(default=None, repr=False)
+    n_copies: int = 0
+    copies_apart: bool = False
+    notes: tuple[str, ...] = ()
+
+
+def from_probabilities(probabilities: Floats, codes: Ints, blocks: Ints | None) -> Evidence:
+    """The model learnt the given labels, noise and all, so its probabilities are recalibrated."""
+    n_classes = probabilities.shape[1]
+    own = probabilities[np.arange(len(codes)), codes]
+    sizes = np.bincount(codes + 1, minlength=n_classes + 1)[1:]
+    met = np.bincount(codes + 1, own, minlength=n_classes + 1)[1:] > 0
+    judged = (codes >= 0) & ((sizes > MOST_ROWS_UNMET) | (met & (sizes > 1)))[codes]
+    check_judged(judged)
+
+    # Sorted by label and content, the same rows are sampled whatever the order of the input.
+    keys = codes + np.einsum("ij,j->i", probabilities, rng_for("keys").random(n_classes))
+    # Rows that tie differ in nothing but their block.
+    order = np.argsort(keys) if blocks is None else np.lexsort((blocks, keys))
+    sample = evenly_sampled(order[judged[order]], n_classes)
+    blend = fit_blend(_views(probabilities[sample]), codes[sample], np.ones(len(sample)))
+    chances = np.empty(probabilities.shape, np.float32, order="F")
+    for start in range(0, len(codes), ROWS_AT_ONCE):
+        rows = slice(start, start + ROWS_AT_ONCE)
+        chances[rows] = blend.chances(_views(probabilities[rows]))
+    return Evidence(chances, blend.noise, judged, sample, blocks, probabilities)
+
+
+def _views(probabilities: Floats) -> list[Floats]:
+    plain = np.asfortranarray(probabilities, np.float32)
+    return [plain, np.log(plain + LEAST_PROBABILITY)]
+
+
+def evenly_sampled(rows: Ints, n_classes: int) -> Ints:
+    """As many of `rows` as a blend needs, evenly spaced."""
+    wanted = min(len(rows), MOST_ROWS_FITTED, MOST_CELLS_FITTED // n_classes)
+    return rows[np.arange(wanted) * len(rows) // wanted]
+
+
+def check_judged(judged: Bools) -> None:
+    if not judged.any():
+        raise InputError(
+            "No label can be judged: each row needs a few others of its class, outside its own"
+            " group, to be compared with. Add rows, or check --label and --group."
+        )

@@ -1,0 +1,214 @@
+"""Find the rows whose labels are probably wrong."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from labnoise.cleaning.find.evidence import Evidence, from_probabilities
+from labnoise.cleaning.find.suspicion import best_other, disagreement, weigh
+from labnoise.cleaning.find.swaps import Swap, swaps_among
+from labnoise.cleaning.find.trust import Level, assess, copies_limit_trust
+from labnoise.data.dataset.dataset import Dataset, as_dataset
+from labnoise.data.tables.coded import GAP
+from labnoise.errors import InputError, unknown_name
+from labnoise.result import Result
+from labnoise.stats.arrays import Bools, Floats, Ints
+from labnoise.threads import one_thread
+
+RULES = ("posterior", "disagree", "top-k")
+OWN_COLUMNS = ("label", "suggested", "score", "flagged", "judged")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Findings(Result):
+    """Arrays are in input order, and classes in the order of `dataset.labels.names`.
+
+    Attributes:
+        score: From 0 to 1; higher is more suspect. It is 0 where a row cannot be judged.
+        flagged: The rows worth checking. Their count is not the number of wrong labels.
+        suggested: A class code: the likeliest other class for a flagged row, the likeliest class
+            for a row without a label, and otherwise the given one.
+        judged: False for a row without a label, or whose class has too few other rows.
+        evidence: Rows × classes: chances of the true class, from fits that saw neither the row's
+            label nor those of its group and its copies.
+        posterior: The same, once the given label is weighed in.
+        noise: Classes × classes: the fitted chance that true class `row` is given as `column`.
+        embedding: Rows × dimensions, made without labels; None for the user's probabilities.
+        trust: `good`, `limited` or `none`, for the `reasons` given.
+        blurred_pairs: Pairs of labels that cannot be told apart.
+        n_copies: How many rows have a copy or a near copy outside their own group.
+        copies_limit_trust: Whether those are among the `reasons`.
+    """
+
+    page = "find"
+
+    dataset: Dataset
+    rule: str
+    score: Floats
+    flagged: Bools
+    suggested: Ints
+    judged: Bools
+    evidence: Floats
+    posterior: Floats
+    noise: Floats
+    embedding: Floats | None
+    trust: Level
+    reasons: tuple[str, ...]
+    blurred_pairs: tuple[tuple[Any, Any], ...]
+    n_copies: int
+    copies_limit_trust: bool
+    notes: tuple[str, ...]
+
+    def __repr__(self) -> str:
+        return f"<Findings: {self.n_flagged} of {len(self.score)} rows flagged, trust {self.trust}>"
+
+    @property
+    def n_flagged(self) -> int:
+        return int(self.flagged.sum())
+
+    @property
+    def ids(self) -> pd.Series:
+        """The user's ids, or else the row positions from 0, as `review` and `apply` count them."""
+        if (ids := self.dataset.ids) is None:
+            return pd.Series(np.arange(len(self.score)), name="row")
+        return ids.rename(f"{ids.name} (id)") if ids.name in OWN_COLUMNS else ids
+
+    @property
+    def frame(self) -> pd.DataFrame:
+        """A row per input row: the id, `label`, `suggested`, `score`, `flagged` and `judged`."""
+        labels = self.dataset.labels
+        names = (labels.decode(labels.codes), labels.decode(self.suggested))
+        cells = (*names, self.score, self.flagged, self.judged)
+        return pd.DataFrame({self.ids.name: self.ids, **dict(zip(OWN_COLUMNS, cells, strict=True))})
+
+    @property
+    def suspects(self) -> Ints:
+        """The positions of the flagged rows, most suspect first."""
+        rows = np.flatnonzero(self.flagged)
+        return rows[np.argsort(-self.score[rows], kind="stable")]
+
+    @property
+    def swaps(self) -> list[Swap]:
+        """The pairs of labels that the flags fall between, commonest first."""
+        rows, labels = self.suspects, self.dataset.labels
+        ids = self.ids.iloc[rows].tolist()
+        return swaps_among(labels.codes[rows], self.suggested[rows], ids, labels.names.tolist())
+
+
+def find(
+    data: Any,
+    label: Any = None,
+    *,
+    id: Any = None,
+    group: Any = None,
+    ignore: Sequence[str] = (),
+    probabilities: Any = None,
+    model: Any = None,
+    rule: str = "posterior",
+    count: int | None = None,
+    spellings: str | None = None,
+) -> Findings:
+    """Score and flag each row's label, and suggest a better one.
+
+    Args:
+        data: A frame, an array, a sparse matrix, texts or a `Dataset`. None with `probabilities`.
+        label: The column of labels, or the labels themselves. `id` and `group` likewise.
+        group: Rows that share a source, such as a customer. They never vouch for each other.
+        ignore: Columns to leave out.
+        probabilities: Your own out-of-fold probabilities: a prefix of columns, a frame with a
+            column per class, or an array as from `predict_proba`.
+        model: Any model that the lab takes, to use in place of the built-in blend.
+        rule: `posterior` flags the labels that are more likely wrong than right. `disagree` flags
+            those that the model does not predict, and `top-k` the `count` least likely; both use
+            logistic regression unless there is a `model` or `probabilities`.
+        spellings: `merge` or `keep`, for labels such as `a` and `A`.
+    """
+    dataset = as_dataset(
+        data,
+        label,
+        id=id,
+        group=group,
+        ignore=ignore,
+        probabilities=probabilities,
+        spellings=spellings,
+    )
+    _check(dataset, model, rule, count)
+    evidence = _evidence(dataset, model, rule, None if isinstance(data, Dataset) else data)
+    codes, names = dataset.labels.codes, dataset.labels.names.tolist()
+    found = disagreement(evidence, codes)
+    trust = assess(dataset, evidence, found)
+    posterior, score = weigh(evidence, codes, found)
+    chances, flagged = posterior, (score > 0.5) & (trust.level != "none")
+    if rule != "posterior":
+        assert evidence.probabilities is not None
+        chances = evidence.probabilities
+        score, flagged = _by_simple_rule(chances, codes, evidence.judged, count)
+    suggested, doubted = codes.copy(), np.flatnonzero(flagged | (codes == GAP))
+    suggested[doubted] = best_other(chances[doubted], codes[doubted])
+    return Findings(
+        dataset=dataset,
+        rule=rule,
+        score=score,
+        flagged=flagged,
+        suggested=suggested,
+        judged=evidence.judged,
+        evidence=evidence.chances,
+        posterior=posterior,
+        noise=evidence.noise,
+        embedding=evidence.embedding,
+        trust=trust.level,
+        reasons=trust.reasons,
+        blurred_pairs=tuple((names[one], names[other]) for one, other in trust.blurred_pairs),
+        n_copies=evidence.n_copies,
+        copies_limit_trust=copies_limit_trust(dataset, evidence),
+        notes=evidence.notes,
+    )
+
+
+def _check(dataset: Dataset, model: Any, rule: str, count: int | None) -> None:
+    if rule not in RULES:
+        raise unknown_name("rule", rule, RULES)
+    if (rule == "top-k") != (count is not None):
+        raise InputError("--rule top-k and --count N go together: N is how many rows to flag.")
+    if count is not None and (not isinstance(count, int | np.integer) or count < 0):
+        raise InputError(f"--count must be a whole number of rows, not {count!r}.")
+    if model is not None and dataset.probabilities is not None:
+        raise InputError("Pass a model or probabilities, not both.")
+    if dataset.labels.n_names < 2:
+        raise InputError(
+            f"Every label is {str(dataset.labels.names[0])!r}, so there is no other class to"
+            " suggest. Check --label."
+        )
+
+
+def _evidence(dataset: Dataset, model: Any, rule: str, as_given: Any) -> Evidence:
+    # scikit-learn takes a second to load, and probabilities do not need it.
+    if dataset.probabilities is not None:
+        groups = None if dataset.groups is None else dataset.groups.codes
+        with one_thread():
+            return from_probabilities(dataset.probabilities, dataset.labels.codes, groups)
+    if model is None and rule == "posterior":
+        from labnoise.cleaning.find.learning import from_features
+
+        return from_features(dataset)
+    from labnoise.cleaning.find.classifier import from_classifier
+
+    return from_classifier(dataset, model, as_given)
+
+
+def _by_simple_rule(
+    probabilities: Floats, codes: Ints, judged: Bools, count: int | None
+) -> tuple[Floats, Bools]:
+    from labnoise.cleaning.find.rules import flag_disagreements, flag_least_likely
+
+    flagged = np.zeros(len(codes), bool)
+    if count is None:
+        flagged[judged] = flag_disagreements(probabilities[judged], codes[judged])
+    elif count > judged.sum():
+        raise InputError(f"--count is {count:,}, but only {judged.sum():,} rows can be judged.")
+    else:
+        flagged[judged] = flag_least_likely(probabilities[judged], codes[judged], count)
+    return np.where(judged, 1 - probabilities[np.arange(len(codes)), codes], 0), flagged

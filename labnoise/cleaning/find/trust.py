@@ -1,0 +1,144 @@
+"""Say how far the flags can be trusted, and why."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from labnoise.cleaning.find.evidence import Evidence
+from labnoise.cleaning.find.suspicion import Disagreement
+from labnoise.data.dataset.dataset import Dataset
+from labnoise.stats.arrays import Floats, Ints
+from labnoise.stats.counts import confusion_counts
+
+Level = Literal["good", "limited", "none"]
+
+# The blend picks the best of many views, so chance alone reaches further than a plain z would.
+LEAST_Z = 4.0
+LEAST_AUC = 0.54
+PROMISING_AUC = 0.8
+FEW_ROWS = 50
+MOST_UNEXPLAINED = 0.1
+LEAST_PAIR_AUC = 0.55
+LEAST_PAIR_ROWS = 15
+LEAST_PAIR_MIXING = 0.15
+MOST_PAIRS_TRIED = 50
+MOST_COPIES = 0.2
+MOST_UNJUDGED = 0.2
+ROWS_TO_EXPECT_A_DISAGREEMENT = 300
+
+
+@dataclass(frozen=True)
+class Trust:
+    """`reasons` are sentences; `blurred_pairs` are the class codes that cannot be told apart."""
+
+    level: Level
+    reasons: tuple[str, ...]
+    blurred_pairs: tuple[tuple[int, int], ...] = ()
+
+
+def assess(dataset: Dataset, evidence: Evidence, found: Disagreement) -> Trust:
+    rows = evidence.sample
+    chances, given = evidence.chances[rows], dataset.labels.codes[rows]
+    source = "features" if dataset.probabilities is None else "probabilities"
+    auc, z = _signal(chances, given, None if evidence.blocks is None else evidence.blocks[rows])
+    if auc < LEAST_AUC or (z < LEAST_Z and auc < PROMISING_AUC):
+        reason = (
+            f"The {source} carry no usable signal: on rows held out, they predict the labels"
+            f" hardly better than chance, if at all (AUC {auc:.2f}, where chance is 0.5)."
+        )
+        return Trust("none", (reason, *_leaks(dataset, evidence, found)))
+
+    pairs = _blurred_pairs(chances, given)
+    reasons = _leaks(dataset, evidence, found)
+    if pairs:
+        named = [" and ".join(repr(str(dataset.labels.names[c])) for c in pair) for pair in pairs]
+        reasons.append(
+            f"These labels cannot be told apart: {'; '.join(named)}. Either they are swapped about"
+            f" as often as not, or the {source} do not show the difference. Flags between them"
+            " may be no better than a coin toss."
+        )
+    elif found.seen - found.explained > MOST_UNEXPLAINED * found.by_chance:
+        reasons.append(
+            f"The task is hard: the model disagrees with {found.seen:.0%} of the labels, and"
+            " cannot tell its own mistakes from the labellers'. Many flagged labels may be right."
+        )
+    if z < LEAST_Z or len(rows) < FEW_ROWS:
+        reasons.append("There are too few independent rows to be sure of the pattern.")
+    labelled = dataset.labels.codes >= 0
+    if (unjudged := 1 - evidence.judged.sum() / labelled.sum()) > MOST_UNJUDGED:
+        reasons.append(f"{unjudged:.0%} of the labels are of classes too rare to judge.")
+    if reasons:
+        return Trust("limited", tuple(reasons), pairs)
+    reason = f"The {source} tell the classes apart, so a label that goes against them stands out."
+    return Trust("good", (reason,))
+
+
+def copies_limit_trust(dataset: Dataset, evidence: Evidence) -> bool:
+    many = evidence.n_copies > MOST_COPIES * dataset.n_rows and dataset.groups is None
+    return evidence.copies_apart or many
+
+
+def _leaks(dataset: Dataset, evidence: Evidence, found: Disagreement) -> list[str]:
+    reasons = []
+    if evidence.copies_apart:
+        reasons.append(
+            f"Rows leak into each other: {evidence.n_copies:,} have a copy in another group, too"
+            " many to hold out together, so they can vouch for each other's labels. Remove the"
+            " copies, or choose a --group that keeps them together."
+        )
+    elif copies_limit_trust(dataset, evidence):
+        reasons.append(
+            f"Rows may leak into each other: {evidence.n_copies:,} are copies or near copies. Those"
+            " were held out together, but less alike rows from one source could still vouch for"
+            " each other. Name the source, such as the customer, with --group."
+        )
+    enough = len(evidence.sample) >= ROWS_TO_EXPECT_A_DISAGREEMENT
+    if dataset.probabilities is not None and enough and not found.seen:
+        reasons.append(
+            "The probabilities agree with every label, as they would if the model had been"
+            " trained on these very rows. They must be out of fold to show anything."
+        )
+    return reasons
+
+
+def _signal(chances: Floats, given: Ints, blocks: Ints | None) -> tuple[float, float]:
+    """The AUC of each class against the rest, pooled, and how many standard errors it is over 0.5.
+
+    For two classes this is the Mann-Whitney test. Rows of one block count as one draw.
+    """
+    lifts = np.zeros(len(given))
+    others = 1 - np.bincount(given) / len(given)
+    for code in np.unique(given):
+        own = given == code
+        lifts[own] = _rank_shares(chances[:, code], chances[own, code]) - 0.5
+    if not others[given].any():
+        return 0.5, 0.0
+    terms = others[given] * lifts
+    variance = float(np.sum(others[given] ** 2)) / 12
+    if blocks is not None:
+        variance = max(variance, float(np.sum(np.bincount(blocks, terms - terms.mean()) ** 2)))
+    return 0.5 + lifts.sum() / others[given].sum(), terms.sum() / np.sqrt(variance)
+
+
+def _rank_shares(among: Floats, values: Floats) -> Floats:
+    """The share of `among` below each value, with ties counted half."""
+    ordered = np.sort(among)
+    below = np.searchsorted(ordered, values, "left") + np.searchsorted(ordered, values, "right")
+    return below / (2 * len(ordered))
+
+
+def _blurred_pairs(chances: Floats, given: Ints) -> tuple[tuple[int, int], ...]:
+    """Pairs that the model mixes up, and whose labels its odds between the two do not predict."""
+    counts = confusion_counts(chances.argmax(axis=1), given, chances.shape[1])
+    sizes = counts.sum(axis=0)
+    mixing = np.triu(counts + counts.T, 1) / np.maximum(sizes + sizes[:, None], 1)
+    mixing[np.minimum(sizes, sizes[:, None]) < LEAST_PAIR_ROWS] = 0
+    pairs = []
+    for cell in np.argsort(-mixing, axis=None, kind="stable")[:MOST_PAIRS_TRIED]:
+        one, other = divmod(int(cell), len(sizes))
+        if mixing[one, other] >= LEAST_PAIR_MIXING:
+            odds = np.log(chances[:, one]) - np.log(chances[:, other])
+            if _rank_shares(odds[given == other], odds[given == one]).mean() < LEAST_PAIR_AUC:
+                pairs.append((one, other))
+    return tuple(sorted(pairs))

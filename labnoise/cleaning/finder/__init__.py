@@ -1,1 +1,0 @@
-"""The parts of `find`: from features to held-out evidence, and from evidence to verdicts."""

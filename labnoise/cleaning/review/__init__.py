@@ -1,0 +1,1 @@
+"""`labnoise review`. Its function is in `review.py`, beside its parts."""

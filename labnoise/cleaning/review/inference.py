@@ -1,0 +1,80 @@
+"""Correct unreviewed rows, as far as the verdicts show that it helps."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from labnoise.cleaning.review.belief import Belief
+from labnoise.cleaning.review.clues import Clues
+from labnoise.cleaning.sheets import BLANK, Checks
+from labnoise.stats.arrays import Floats, Ints
+from labnoise.stats.exact import sign_test
+
+SIGNIFICANCE = 0.05
+TRIAL_ROWS = 30  # at least, where there are that many
+# In standard errors: a new label must beat the old one with 80% confidence, and all together
+# must gain with 95%.
+ROW_CAUTION, TOTAL_CAUTION = 0.84, 1.645
+
+
+@dataclass(frozen=True, eq=False)
+class Inference:
+    """The corrections that the verdicts support, and the trial that decided it.
+
+    Attributes:
+        rows, codes, confidence: Each correction; empty unless the trial passed.
+        fixed, broken: Comparable checked rows that the same rule, blind to their own verdicts,
+            would have put right and made wrong.
+        withheld: How many corrections a failed trial held back.
+    """
+
+    rows: Ints
+    codes: Ints
+    confidence: Floats
+    fixed: int
+    broken: int
+    p_value: float
+    withheld: int
+
+
+def infer_labels(clues: Clues, belief: Belief, checks: Checks) -> Inference:
+    """Move the rows whose label clearly loses, if a sign test on the verdicts backs that rule."""
+    likeliest = belief.chances.argmax(axis=1)
+    lead = _cautious_lead(clues, belief, likeliest)
+    is_proposed = lead > 0
+    is_proposed[checks.rows[checks.codes != BLANK]] = False  # "can't tell" is a verdict too
+    proposed = np.flatnonzero(is_proposed)
+
+    tried = _comparable(checks, lead, lead[proposed])
+    rows, codes = checks.rows[tried], checks.codes[tried]
+    fixed, broken = int((codes == likeliest[rows]).sum()), int((codes == clues.given[rows]).sum())
+    p_value = sign_test(fixed, broken, two_sided=False)
+
+    new, old = (belief.chances[proposed, classes[proposed]] for classes in (likeliest, clues.given))
+    # A few close calls could come out worse by chance, however sound the rule.
+    is_clear = (new - old).sum() > TOTAL_CAUTION * np.sqrt(abs(new + old - (new - old) ** 2).sum())
+    n_moved = len(proposed) if p_value <= SIGNIFICANCE and is_clear else 0
+    moved, withheld = proposed[:n_moved], len(proposed) - n_moved
+    return Inference(moved, likeliest[moved], new[:n_moved], fixed, broken, p_value, withheld)
+
+
+def _comparable(checks: Checks, lead: Floats, proposed_lead: Floats) -> Ints:
+    """The verdicts on rows that the rule would have moved, and about as narrowly as those left.
+
+    The clearest mistakes are checked first, and say little about the closer calls that remain.
+    """
+    tried = np.flatnonzero(checks.is_decided & (lead[checks.rows] > 0))
+    leads = lead[checks.rows[tried]]
+    n_as_close = (leads <= np.median(proposed_lead)).sum() if len(proposed_lead) else 0
+    return tried[np.argsort(leads, kind="stable")[: max(int(n_as_close), TRIAL_ROWS)]]
+
+
+def _cautious_lead(clues: Clues, belief: Belief, likeliest: Ints) -> Floats:
+    """A lower bound on the log odds of each row's likeliest class against its label."""
+    rows = np.flatnonzero(clues.judged & (likeliest != clues.given))
+    new, old = likeliest[rows], clues.given[rows]
+    edge = np.column_stack([s.support[rows, new] - s.support[rows, old] for s in belief.signals])
+    error = np.sqrt(((edge @ belief.weights.covariance) * edge).sum(axis=1))
+    lead = np.zeros(len(likeliest))
+    lead[rows] = edge @ belief.weights.values - ROW_CAUTION * error
+    return lead

@@ -1,0 +1,49 @@
+"""What the next rows should yield, and whether they are worth checking."""
+
+import numpy as np
+from scipy.special import expit, logit, softmax
+
+from labnoise.cleaning.review.belief import Belief
+from labnoise.cleaning.review.clues import Clues
+from labnoise.cleaning.review.weights import support_of
+from labnoise.cleaning.sheets import Checks
+from labnoise.stats.arrays import Floats, Ints
+from labnoise.stats.estimate import Estimate
+from labnoise.stats.seeding import rng_for
+
+FEWEST_VERDICTS = 10  # before then, a forecast would be the finder's word alone
+FEWEST_TO_STOP = 30
+WORTHWHILE = 0.1  # mistakes found per row checked
+BEST_ROWS = 10
+MISFIT = 0.5  # in log odds: how far off the belief may be for a whole batch
+DRAWS = 400
+
+
+def expected_yield(clues: Clues, belief: Belief, checks: Checks, rows: Ints) -> Estimate:
+    """How many labels a check of `rows` should overrule, with a prediction interval."""
+    if not len(rows):
+        return Estimate.undefined("no row is left to check")
+    if checks.is_decided.sum() < FEWEST_VERDICTS:
+        return Estimate.undefined(f"a forecast needs {FEWEST_VERDICTS} verdicts")
+    rng, weights = rng_for("review yield"), belief.weights
+    support, labelled = support_of(belief.signals, rows), (np.arange(len(rows)), clues.given[rows])
+    found = []
+    for drawn in rng.multivariate_normal(weights.values, weights.covariance, DRAWS):
+        wrong = 1 - softmax(support @ drawn, axis=1)[labelled]
+        wrong = expit(logit(wrong) + rng.normal(0, MISFIT))
+        found.append((rng.random(len(rows)) < wrong).sum())
+    low, high = np.quantile(found, [0.025, 0.975], method="nearest")
+    return Estimate.of(np.clip(round(np.mean(found), 1), low, high), low, high)
+
+
+def is_time_to_stop(checks: Checks, remaining: Estimate, suspicion: Floats) -> bool:
+    """Whether checks no longer pay, given the chance that each row left to check is wrong.
+
+    The random rows have a veto, since mistakes that the belief cannot see show only there.
+    """
+    if not len(suspicion):
+        return True
+    if checks.is_decided.sum() < FEWEST_TO_STOP or remaining.low is None:
+        return False
+    best_left = np.sort(suspicion)[-BEST_ROWS:].mean()
+    return bool(max(best_left, remaining.low / len(suspicion)) < WORTHWHILE)

@@ -1,0 +1,170 @@
+"""Hand out the rows to check next, and say what the verdicts so far show."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from labnoise.cleaning.find.find import Findings, find
+from labnoise.cleaning.review.belief import believe
+from labnoise.cleaning.review.choice import Batch, next_batch, unasked
+from labnoise.cleaning.review.clues import Clues, clues_from
+from labnoise.cleaning.review.inference import Inference, infer_labels
+from labnoise.cleaning.review.outlook import expected_yield, is_time_to_stop
+from labnoise.cleaning.review.remaining import found_wrong, pool_facts, remaining_wrong
+from labnoise.cleaning.review.shown import content_of, lines_for
+from labnoise.cleaning.sheets import BLANK, Checks, Verdicts, as_checks, ask, with_lost_rounds
+from labnoise.data.dataset.dataset import Dataset, as_dataset
+from labnoise.data.tables.coded import GAP
+from labnoise.data.tables.shares import parse_share
+from labnoise.errors import InputError
+from labnoise.result import Result
+from labnoise.stats.estimate import Estimate
+from labnoise.threads import one_thread
+
+USUAL_ROUND = 10
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Review(Result):
+    """The state of a review. Pass it back to `review` or `apply` in place of the data.
+
+    Attributes:
+        verdicts: The sheet, with the `n_added` new rows at its end.
+        checks: The verdicts as they were read, before those rows were added.
+        n_waiting: Rows on the sheet that have no verdict yet, the new ones included.
+        remaining_wrong: In rows, among those that no verdict has settled.
+        next_yield: The mistakes to expect in the next `next_size` rows: those that are waiting,
+            or else another round like the last.
+        stop: Whether further checks would find too little to be worth making.
+        inference: What `apply(infer=True)` would do now.
+    """
+
+    page = "review"
+
+    clues: Clues
+    verdicts: Verdicts
+    checks: Checks
+    n_added: int
+    n_waiting: int
+    remaining_wrong: Estimate
+    next_size: int
+    next_yield: Estimate
+    stop: bool
+    inference: Inference
+
+    def __repr__(self) -> str:
+        return f"<Review: {self.n_found} wrong labels found, {self.n_waiting} rows waiting>"
+
+    @property
+    def dataset(self) -> Dataset:
+        return self.clues.dataset
+
+    @property
+    def frame(self) -> pd.DataFrame:
+        return self.verdicts.sheet
+
+    @property
+    def n_found(self) -> int:
+        """Rows whose verdict overrules the label or removes the row."""
+        return int(found_wrong(self.dataset, self.checks).sum())
+
+
+def review(
+    data: Any,
+    label: Any = None,
+    *,
+    verdicts: Any = None,
+    next: int = 0,
+    random: float | str | None = None,
+    show: Sequence[str] = (),
+    seed: int = 0,
+    id: Any = None,
+    group: Any = None,
+    ignore: Sequence[str] = (),
+    probabilities: Any = None,
+    spellings: str | None = None,
+    **finder: Any,
+) -> Review:
+    """Learn from the verdicts so far, and add the `next` rows to the sheet.
+
+    Args:
+        data: What `find` takes. An earlier `Review`, or `Findings`, saves finding again.
+        verdicts: The last result's `.verdicts`, filled in. With a `Review` as `data`, the edited
+            sheet or a mapping from id to verdict will do.
+        random: The share of the new rows to draw at random. More narrow `remaining_wrong` and
+            find fewer mistakes. By default a fifth of the first 100 rows, then a twentieth.
+        show: The columns that the reviewer sees, if not the features.
+        finder: `model`, `rule` and `count`, as for `find`.
+    """
+    if not isinstance(next, Integral) or next < 0:
+        raise InputError(f"--next must be a number of rows, such as 10, but is {next!r}.")
+    share = None if random is None else parse_share(random, "share for --random")
+    roles = {"id": id, "group": group, "ignore": ignore, "probabilities": probabilities}
+    dataset, verdicts = resumed(data, label, verdicts, spellings=spellings, **roles)
+    checks = as_checks(verdicts, dataset, "review")
+    content = content_of(dataset, [show] if isinstance(show, str) else show)
+    clues = clues_for(data, dataset, finder)
+    with one_thread():
+        belief, rows, chances = believe(clues, checks), checks.rows, checks.chances
+        checks = with_lost_rounds(
+            checks,
+            dataset,
+            lambda lost: lines_for(dataset, content, belief, Batch(rows[lost], chances[lost])),
+        )
+        last_size = int((checks.rounds == max(checks.n_rounds, 1)).sum()) or USUAL_ROUND
+        batch = next_batch(clues, belief, checks, next or last_size, random=share, seed=seed)
+        sheet = checks.verdicts
+        if next:
+            lines, facts = lines_for(dataset, content, belief, batch), pool_facts(dataset, checks)
+            sheet = ask(
+                checks, dataset, batch.rows, shown=lines, chances=batch.chances, facts=facts
+            )
+        added = batch.rows[:next]
+        blank = checks.rows[(checks.codes == BLANK) & (clues.given[checks.rows] != GAP)]
+        blank = blank[~np.isin(blank, checks.absent)]
+        waiting = np.concatenate([blank, added])
+        upcoming = waiting if len(waiting) else batch.rows
+        remaining = remaining_wrong(dataset, checks, belief.wrong)
+        suspicion = belief.wrong[np.concatenate([blank, unasked(clues, checks)])]
+        return Review(
+            clues,
+            sheet,
+            checks,
+            n_added=len(added),
+            n_waiting=len(waiting),
+            remaining_wrong=remaining,
+            next_size=len(upcoming),
+            next_yield=expected_yield(clues, belief, checks, upcoming),
+            stop=is_time_to_stop(checks, remaining, suspicion),
+            inference=infer_labels(clues, belief, checks),
+        )
+
+
+def resumed(data: Any, label: Any, verdicts: Any, **columns: Any) -> tuple[Dataset, Any]:
+    """The dataset and the verdicts, where `data` may be an earlier result that holds both."""
+    if isinstance(verdicts, Review):
+        verdicts = verdicts.verdicts
+    if not isinstance(data, Review | Findings | Clues):
+        dataset = as_dataset(data, label, **columns)
+        if dataset.ids is None and dataset.table is not None and "id" in dataset.table:
+            raise InputError(
+                "Row numbers would be mistaken for the column 'id'. Name it with --id."
+            )
+        return dataset, verdicts
+    if isinstance(data, Review) and not isinstance(verdicts, Verdicts):
+        verdicts = data.verdicts if verdicts is None else data.verdicts.filled(verdicts)
+    return as_dataset(data.dataset, label, **columns), verdicts
+
+
+def clues_for(data: Any, dataset: Dataset, finder: Mapping[str, Any]) -> Clues:
+    """The clues that `data` already holds, unless `finder` asks for others."""
+    if finder or not isinstance(data, Review | Findings | Clues):
+        data = find(dataset, **finder)
+    if isinstance(data, Findings):
+        with one_thread():
+            return clues_from(data)
+    return data.clues if isinstance(data, Review) else data

@@ -1,0 +1,124 @@
+"""A sheet of verdicts, and the record of how its rows were drawn."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from itertools import compress
+from typing import Any, Literal
+
+import pandas as pd
+
+from labnoise.data.tables.cells import as_series, trimmed
+from labnoise.errors import InputError, listed
+
+Purpose = Literal["review", "audit"]
+
+VERDICT = "verdict"
+# Spreadsheets turn the id 007 into 7, but leave `q0012` alone.
+NUMBER = "sheet_no"
+
+
+@dataclass(frozen=True)
+class Round:
+    """The rows handed out together, in the order of the sheet.
+
+    Attributes:
+        ids: As text.
+        chances: Each row's chance of being drawn in this round; None for a row that was chosen.
+        row_facts: What the command wants to remember about each row.
+        facts: What the command wants to remember about the round.
+    """
+
+    ids: list[str]
+    chances: list[float | None]
+    row_facts: Mapping[str, list[Any]] = field(default_factory=dict)
+    facts: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Record:
+    """What the side file holds."""
+
+    purpose: Purpose
+    id_column: str
+    fingerprint: Mapping[str, Any]
+    rounds: tuple[Round, ...] = ()
+
+    @property
+    def ids(self) -> list[str]:
+        return [name for handed_out in self.rounds for name in handed_out.ids]
+
+    @property
+    def numbers(self) -> list[str]:
+        """The `sheet_no` of each of `ids`."""
+        return [f"q{position:04}" for position in range(1, len(self.ids) + 1)]
+
+
+@dataclass(frozen=True, eq=False)
+class Verdicts:
+    """A sheet for a person to fill in, with the record of how its rows were drawn.
+
+    Attributes:
+        sheet: The id column, `verdict`, what the reviewer is shown, and any columns of their own.
+        record: None for a sheet that a user made, whose rows all count as chosen.
+        name: What messages call the sheet.
+    """
+
+    sheet: pd.DataFrame
+    record: Record | None = None
+    name: str = "the verdict sheet"
+
+    def filled(self, answers: pd.DataFrame | pd.Series | Mapping[Any, Any]) -> "Verdicts":
+        """A copy with verdicts: edited lines of the sheet, or a mapping from id to verdict.
+
+        Lines that `answers` leaves out stay as they are, so it may hold just the latest round.
+        """
+        id_column = self.record.id_column if self.record else self.sheet.columns[0]
+        if isinstance(answers, pd.DataFrame):
+            return replace(self, sheet=self._with_lines(answers, id_column))
+        ids = as_texts(self.sheet[id_column])
+        given = dict(answers)
+        by_id = dict(zip(as_texts(list(given)), given.values(), strict=True))
+        if strangers := sorted(by_id.keys() - set(ids)):
+            raise InputError(f"These ids are not on {self.name}: {listed(strangers)}.")
+        by_id = dict(compress(by_id.items(), as_texts(list(by_id.values())) != ""))
+        verdicts = [by_id.get(*pair) for pair in zip(ids, self.sheet[VERDICT], strict=True)]
+        column = pd.Series(verdicts, index=self.sheet.index, dtype=object)
+        return replace(self, sheet=self.sheet.assign(**{VERDICT: column}))
+
+    def _with_lines(self, lines: pd.DataFrame, id_column: str) -> pd.DataFrame:
+        if id_column not in lines or VERDICT not in lines:
+            return lines.copy()  # `as_checks` says what is missing
+        numbered = NUMBER in lines and NUMBER in self.sheet
+        old, new = (as_texts(table[id_column]) for table in (self.sheet, lines))
+        if numbered:
+            numbers = [as_texts(table[NUMBER]) for table in (self.sheet, lines)]
+            old, new = (n.where(n != "", ids) for n, ids in zip(numbers, (old, new), strict=True))
+        kept = ~old.isin(new).to_numpy()
+        if not numbered and not new.isin(old).all():
+            # A mangled id is recognised by the unanswered line that went missing.
+            kept &= (as_texts(self.sheet[VERDICT]) != "").to_numpy()
+        return appended(self.sheet[kept], lines) if kept.any() else lines.copy()
+
+    def line(self, position: int) -> str:
+        """Where a row is. The header is line 1; blank lines are not counted, so say more."""
+        numbers = as_texts(self.sheet[NUMBER]) if NUMBER in self.sheet else None
+        known = f" ({numbers[position]})" if numbers is not None and numbers[position] else ""
+        return f"line {position + 2} of {self.name}{known}"
+
+
+def appended(sheet: pd.DataFrame, lines: pd.DataFrame) -> pd.DataFrame:
+    if not len(sheet):
+        return lines.reindex(columns=lines.columns.union(sheet.columns, sort=False))
+    # Where types differ, objects keep every cell as it is: a whole number never gains a `.0`.
+    differing = [
+        name
+        for name in sheet.columns.union(lines.columns, sort=False)
+        if name not in sheet or name not in lines or sheet[name].dtype != lines[name].dtype
+    ]
+    parts = [part.astype({n: object for n in differing if n in part}) for part in (sheet, lines)]
+    return pd.concat(parts, ignore_index=True)
+
+
+def as_texts(values: Any) -> pd.Series:
+    """Cells as trimmed text, the same from every format: 7.0 is `7` and a gap is empty."""
+    return trimmed(as_series(values)).fillna("")

@@ -1,0 +1,1 @@
+"""`Annotations`: several people's answers on the same items."""

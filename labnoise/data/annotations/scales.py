@@ -1,0 +1,87 @@
+"""Put labels in the order of their scale, and find the number behind each."""
+
+from collections.abc import Sequence
+from typing import Any, Literal, cast, get_args
+
+import numpy as np
+import pandas as pd
+
+from labnoise.data.tables.cells import recoded
+from labnoise.data.tables.coded import GAP, Coded, match_labels, with_labels
+from labnoise.data.tables.numbers import DecimalMark, parse_numbers
+from labnoise.errors import InputError, listed, unknown_name
+from labnoise.stats.arrays import Floats, Ints
+
+Scale = Literal["nominal", "ordinal", "interval", "ratio"]
+
+
+def chosen_scale(scale: str | None, order: Sequence[Any] | None) -> Scale:
+    """An order alone means an ordinal scale."""
+    if scale is None:
+        return "nominal" if order is None else "ordinal"
+    if str(scale).lower() not in get_args(Scale):
+        raise unknown_name("scale", scale, get_args(Scale))
+    return cast(Scale, scale.lower())
+
+
+def on_scale(
+    label: Coded, gold: Ints | None, scale: Scale, order: Sequence[Any] | None, mark: DecimalMark
+) -> tuple[Coded, Ints | None, Floats | None]:
+    """The labels and the gold, coded in the scale's order; and each label's number."""
+    if order is not None:
+        if scale in ("interval", "ratio"):
+            raise InputError(f"--order is for an ordinal scale, not {scale}. Drop one of the two.")
+        order = order.split(",") if isinstance(order, str) else list(order)
+        ordered = _in_order(label, order)
+        new_codes = match_labels(label.names, ordered)
+        ranks = np.arange(ordered.n_names, dtype=float)
+        values = None if scale == "nominal" else _numbers_or(ranks, ordered.names)
+    elif scale == "nominal":
+        return label, gold, None
+    else:
+        numbers = _numbers(label.names, scale, mark)
+        values, first, new_codes = np.unique(numbers, return_index=True, return_inverse=True)
+        names = label.names[first]
+        if scale != "ordinal" and names.dtype.kind not in "iuf":
+            names = pd.Index(values)
+        ordered = Coded(recoded(label.codes, new_codes), names, label.notes)
+    return ordered, None if gold is None else recoded(gold, new_codes), values
+
+
+def _in_order(label: Coded, order: list[Any]) -> Coded:
+    label = with_labels(label, order)
+    codes = match_labels(order, label)
+    if (codes == GAP).any() or len(set(codes)) < len(codes):
+        raise InputError(f"--order must list each label once, but is {listed(order)}.")
+    if len(missing := label.names.delete(codes)):
+        raise InputError(
+            f"--order lacks the label {listed(missing)}. List every label, lowest first."
+        )
+    return label.with_only(codes)
+
+
+def _numbers_or(ranks: Floats, names: pd.Index) -> Floats:
+    """The labels' own numbers if they rise with the order."""
+    numbers = parse_numbers(pd.Series(names), DecimalMark(seen="point"))[0]
+    return numbers if np.isfinite(numbers).all() and (np.diff(numbers) > 0).all() else ranks
+
+
+def _numbers(names: pd.Index, scale: Scale, mark: DecimalMark) -> Floats:
+    given = pd.Series(names.astype(int) if names.dtype.kind == "b" else names)
+    numbers = parse_numbers(given, mark)[0]
+    if len(words := names[~np.isfinite(numbers)]):
+        if scale == "ordinal":
+            raise InputError(
+                f"Words have no order of their own: {listed(words)}."
+                " List every label with --order, lowest first, such as --order low,mid,high."
+            )
+        raise InputError(
+            f"The {scale} scale needs numbers, but the labels include {listed(words, 4)}."
+            " Correct them, or use --scale ordinal with --order."
+        )
+    if scale == "ratio" and (numbers < 0).any():
+        raise InputError(
+            f"A ratio scale has no negative values, but the labels include {numbers.min():g}."
+            " Use --scale interval."
+        )
+    return numbers

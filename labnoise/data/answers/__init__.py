@@ -1,1 +1,0 @@
-"""The steps from any table of answers to `Annotations`."""

@@ -1,0 +1,1 @@
+"""`Dataset`: rows with features and one label each."""

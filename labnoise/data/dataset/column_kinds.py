@@ -1,0 +1,211 @@
+"""Decide how each column of a table is used, and turn the columns into numbers."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from labnoise.data.tables.cells import as_text, is_nested, narrowed, trimmed
+from labnoise.data.tables.coded import GAP, Coded, code_names, match_labels
+from labnoise.data.tables.columns import folded_name
+from labnoise.data.tables.dates import parse_dates, share_of_dates
+from labnoise.data.tables.numbers import DecimalMark, decimal_mark, parse_numbers, share_of_numbers
+from labnoise.data.tables.origin import first_cell, renumbered
+
+Use = Literal["numeric", "category", "date", "text", "left out"]
+
+ROWS_SAMPLED = 500
+MOSTLY = 0.9
+FEWEST_ROWS_TO_TELL = 8
+MOST_CATEGORIES_OF_SENTENCES = 12
+NO_BREAK_SPACE = "[\xa0\u2007\u202f]"
+ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|guid))$|[a-z](Id|ID)$")
+ROW_NUMBER_NAME = re.compile(r"(?i)unnamed: \d+|index|idx|row([ _]?(number|num|no))?|#")
+
+
+class LeftOut(StrEnum):
+    """Why a column is not learnt from, in the words of the reports."""
+
+    ASKED = "as asked"
+    EMPTY = "empty"
+    CONSTANT = "the same in every row"
+    ID = "an id"
+    ROW_NUMBER = "a row number"
+    LABEL_COPY = "a copy of the label"
+    LISTS = "lists"
+
+
+@dataclass(frozen=True)
+class Column:
+    """How one column is used; `reason` says why, if it was left out."""
+
+    name: str
+    use: Use
+    reason: LeftOut | None = None
+
+
+def make_encoder(columns: tuple[Column, ...], *, text: bool = True) -> Any:
+    """An unfitted scikit-learn transformer from `Dataset.features` to a dense, scaled matrix.
+
+    It never looks at labels. With `text=False` the text columns are left to the caller.
+    """
+    from labnoise.data.dataset.encoder import TableEncoder
+
+    return TableEncoder(columns, text=text)
+
+
+def choose_features(
+    table: pd.DataFrame, labels: Coded | None = None, n_train: int | None = None
+) -> tuple[pd.DataFrame, list[Column], list[str]]:
+    """The typed columns that can be learnt from, how each column is used, and notes.
+
+    Row numbers and ids are looked for in the first `n_train` rows, since a test file's start again.
+    """
+    mark = decimal_mark(table)
+    features, columns, notes = {}, [], []
+    for given in _flat_columns(table):
+        name = str(given.name)
+        if folded_name(name) == "id" or is_nested(given):
+            columns.append(
+                Column(name, "left out", LeftOut.LISTS if is_nested(given) else LeftOut.ID)
+            )
+            continue
+        use, values, unread = typed(given, mark)
+        reason = _uselessness(name, use, values.iloc[:n_train])
+        if not reason and labels is not None and _is_copy(values, labels):
+            reason = LeftOut.LABEL_COPY
+        if reason:
+            columns.append(Column(name, "left out", reason))
+            continue
+        if use == "numeric" and ID_NAME.search(name):
+            use, values = "category", as_text(values)
+        if unread.any():
+            notes.append(f"{first_cell(given, unread)}, which was read as a gap.")
+        if use == "category" and labels is not None and _is_near_copy(values, labels):
+            notes.append(
+                f"Column {name!r} nearly always equals the label. If it was made from the label,"
+                " it vouches for wrong labels too: leave it out with --ignore."
+            )
+        features[name] = values.fillna("") if use == "text" else values
+        columns.append(Column(name, use))
+    return pd.DataFrame(features, index=pd.RangeIndex(len(table))), columns, notes
+
+
+def typed(column: pd.Series, mark: DecimalMark) -> tuple[Use, pd.Series, Any]:
+    """What a column holds, its values in that type, and the cells that did not fit."""
+    if column.dtype.kind == "m":
+        column = column.dt.total_seconds()
+    sample = column if column.dtype.kind in "iufM" else _sample(column)
+    is_category = isinstance(column.dtype, pd.CategoricalDtype)
+    if column.dtype.kind in "iuf" or (not is_category and _holds_numbers(sample)):
+        numbers, unread = parse_numbers(column, mark)
+        endless = np.isinf(numbers)
+        return "numeric", pd.Series(np.where(endless, np.nan, numbers)), unread | endless
+    if column.dtype.kind == "M" or share_of_dates(sample) >= MOSTLY:
+        times, unread = parse_dates(column)
+        if unread.mean() < 0.5:
+            return "date", pd.Series(times), unread
+    texts, all_read = _plainly_spaced(column), np.zeros(len(column), bool)
+    if _holds_prose(_plainly_spaced(sample), texts.nunique(), texts.count()):
+        return "text", texts, all_read
+    names = code_names(texts)
+    return "category", pd.Series(names.decode(names.codes), dtype="str"), all_read
+
+
+def _flat_columns(table: pd.DataFrame) -> Iterator[pd.Series]:
+    """Each column; one of equally long lists of numbers, such as embeddings, as several."""
+    for name, given in renumbered(table).items():
+        column = narrowed(given)
+        vectors = _vectors(column) if is_nested(column) else None
+        if vectors is None:
+            yield column
+        else:
+            yield from (pd.Series(part, name=f"{name}[{at}]") for at, part in enumerate(vectors.T))
+
+
+def _vectors(column: pd.Series) -> Any:
+    filled = column.notna().to_numpy()
+    try:
+        given = np.array(column[filled].tolist(), dtype=float)
+    except (ValueError, TypeError, OverflowError):
+        return None
+    if given.ndim != 2 or not given.size:
+        return None
+    vectors = np.full((len(column), given.shape[1]), np.nan)
+    vectors[filled] = given
+    return vectors
+
+
+def _plainly_spaced(column: pd.Series) -> pd.Series:
+    return trimmed(column).str.replace(NO_BREAK_SPACE, " ", regex=True)
+
+
+def _sample(column: pd.Series) -> pd.Series:
+    filled = column.dropna()
+    return filled.iloc[:: max(1, len(filled) // ROWS_SAMPLED)]
+
+
+def _holds_numbers(sample: pd.Series) -> bool:
+    """Codes with leading zeros, such as postcodes, are not amounts."""
+    return share_of_numbers(sample) >= MOSTLY and not as_text(sample).str.fullmatch(r"0\d+").any()
+
+
+def _holds_prose(sample: pd.Series, n_distinct: int, n_filled: int) -> bool:
+    varied = n_distinct > n_filled / 2
+    if n_distinct <= MOST_CATEGORIES_OF_SENTENCES and not varied:
+        return False
+    return varied or sample.str.count(" ").mean() >= 2 or sample.str.len().mean() >= 30
+
+
+def _uselessness(name: str, use: Use, values: pd.Series) -> LeftOut | None:
+    """Why a model must not, or cannot, learn from a column; None if it can."""
+    filled = values.dropna()
+    if filled.empty:
+        return LeftOut.EMPTY
+    if len(filled) == len(values) and (filled == filled.iloc[0]).all():
+        return LeftOut.CONSTANT
+    if len(filled) < FEWEST_ROWS_TO_TELL:
+        return LeftOut.ROW_NUMBER if ROW_NUMBER_NAME.fullmatch(name) else None
+    if use == "numeric" and _is_row_number(name, filled.to_numpy()):
+        return LeftOut.ROW_NUMBER
+    # File names, hashes and serial numbers: one word with a digit in it.
+    codes = use == "text" and _sample(filled).str.fullmatch(r"[!-~]*\d[!-~]*").mean() >= MOSTLY
+    if (codes or ID_NAME.search(name)) and filled.nunique() >= MOSTLY * len(filled):
+        return LeftOut.ID
+    return None
+
+
+def _is_row_number(name: str, numbers: Any) -> bool:
+    """Whole numbers with no repeats that count the rows, even after a shuffle or a filter."""
+    head = numbers[:ROWS_SAMPLED]
+    if (head % 1).any() or (numbers % 1).any():
+        return False
+    if ROW_NUMBER_NAME.fullmatch(name):
+        return len(np.unique(numbers)) >= len(numbers) / 2
+    if len(np.unique(head)) < len(head) or len(np.unique(numbers)) < len(numbers):
+        return False
+    span = np.ptp(numbers) + 1
+    return bool(span == len(numbers) or (len(numbers) >= 50 and span <= 3 * len(numbers)))
+
+
+def _is_copy(values: pd.Series, labels: Coded) -> bool:
+    """Whether the values and the classes pair off one to one, under any names."""
+    if values.head(max(ROWS_SAMPLED, 2 * labels.n_names)).nunique() > labels.n_names + 1:
+        return False
+    codes = pd.factorize(values)[0]
+    both = (codes != GAP) & (labels.codes != GAP)
+    if both.sum() < max((labels.codes != GAP).sum() / 2, 2 * labels.n_names):
+        return False
+    codes, classes = codes[both], labels.codes[both]
+    n_pairs = len(pd.unique(codes * labels.n_names + classes))
+    return 1 < n_pairs == len(pd.unique(codes)) == len(pd.unique(classes))
+
+
+def _is_near_copy(values: pd.Series, labels: Coded) -> bool:
+    rows = np.flatnonzero(labels.codes != GAP)
+    rows = rows[:: max(1, len(rows) // ROWS_SAMPLED)]
+    return bool((match_labels(values.iloc[rows], labels) == labels.codes[rows]).mean() >= MOSTLY)

@@ -1,0 +1,302 @@
+"""Rows with features and one label each."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from labnoise.data.dataset.column_kinds import Column, LeftOut, choose_features
+from labnoise.data.dataset.own_test_set import aligned, check_test_columns, joined_features, without
+from labnoise.data.dataset.probabilities import from_array, from_columns
+from labnoise.data.tables.cells import as_series, as_text
+from labnoise.data.tables.coded import GAP, Coded, code_ids, code_labels, refuse_rounded
+from labnoise.data.tables.columns import check_distinct_names, column_named
+from labnoise.data.tables.numbers import NO_CLUE, DecimalMark, decimal_mark
+from labnoise.data.tables.origin import first_cell, naming, origin_of
+from labnoise.data.tables.stacking import stacked
+from labnoise.errors import InputError
+from labnoise.stats.arrays import Bools, Floats
+
+UNGROUPED = r"\(row \d+\)"  # how a row with no group is named
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """Build one with `from_arrays`, `from_split` or `from_table`.
+
+    Attributes:
+        features: Rows × columns. Arrays, sparse matrices and frames given to `from_arrays` or
+            `from_split` stay exactly as given, for the user's own pipeline. From a table, a typed
+            frame of the columns in use.
+        labels: The given labels, which may have gaps.
+        columns: How each column of a table is used. Empty for features that stay as given.
+        ids: One id per row, unique, named after the user's id column; None if there is none.
+        groups: Rows of one group never vouch for each other, nor straddle a split.
+        probabilities: Rows × classes, out of fold, in the order of `labels.names`.
+        is_test: The user's own test rows.
+        table: The table as it was read, every column intact.
+        label_column: The name of the label column in `table`.
+        given: What the user's own model gets, where that is not `features`: one part, or the
+            training rows and then the test rows. From a table, every column without a role.
+    """
+
+    features: Any
+    labels: Coded
+    columns: tuple[Column, ...] = ()
+    ids: pd.Series | None = None
+    groups: Coded | None = None
+    probabilities: Floats | None = None
+    is_test: Bools | None = None
+    table: pd.DataFrame | None = None
+    label_column: str | None = None
+    notes: tuple[str, ...] = ()
+    given: tuple[Any, ...] = ()
+
+    @property
+    def n_rows(self) -> int:
+        return len(self.labels.codes)
+
+    @classmethod
+    def from_arrays(
+        cls,
+        features: Any,
+        labels: Any,
+        *,
+        ids: Any = None,
+        groups: Any = None,
+        spellings: str | None = None,
+    ) -> "Dataset":
+        """Rows are matched by position. `spellings` is `merge` or `keep`, for `a` and `A`."""
+        coded = _classes(as_series(labels), spellings)
+        _check_length("features", features, len(coded.codes))
+        return _with_arrays(cls(features, coded), ids, groups, None)
+
+    @classmethod
+    def from_split(
+        cls,
+        train_features: Any,
+        train_labels: Any,
+        test_features: Any,
+        test_labels: Any,
+        *,
+        train_ids: Any = None,
+        test_ids: Any = None,
+        spellings: str | None = None,
+    ) -> "Dataset":
+        """The user's own training and test rows."""
+        labels = [as_series(part).to_frame("label") for part in (train_labels, test_labels)]
+        _check_length("training features", train_features, len(labels[0]))
+        _check_length("test features", test_features, len(labels[1]))
+        if labels[0].empty or labels[1].empty:
+            raise InputError("The training set and the test set each need at least one row.")
+        numeric = all(part["label"].dtype.kind in "iuf" for part in labels)
+        joined = pd.concat(labels) if numeric else stacked(labels)
+        features = joined_features(train_features, test_features)
+        ids = _joined_ids(train_ids, test_ids, len(labels[0]))
+        whole = cls.from_arrays(features, joined["label"], ids=ids, spellings=spellings)
+        is_test = np.arange(whole.n_rows) >= len(labels[0])
+        return replace(whole, is_test=is_test, given=(train_features, test_features))
+
+    @classmethod
+    def from_table(
+        cls,
+        table: pd.DataFrame,
+        label: str,
+        *,
+        id: str | None = None,
+        group: str | None = None,
+        ignore: Sequence[str] = (),
+        probabilities: str | None = None,
+        test: pd.DataFrame | None = None,
+        spellings: str | None = None,
+    ) -> "Dataset":
+        """Every column that has no other role is a feature.
+
+        The user's own model gets those columns as they are. For built-in models they are typed,
+        and some are left out with a reason.
+
+        Args:
+            id: A complete column named `id` with no repeats is used unasked.
+            probabilities: The prefix of columns such as `p_cat` and `p_dog`.
+            test: The user's own test rows, which follow those of `table`.
+        """
+        for given in (table, test):
+            if given is not None and not isinstance(given, pd.DataFrame):
+                kind = f"{type(given).__module__.partition('.')[0]}.{type(given).__name__}"
+                raise InputError(f"Expected a pandas DataFrame, not {kind}. Convert it first.")
+        with naming(table):
+            check_distinct_names(map(str, table.columns))
+            label = column_named(table, label, "--label")
+            id = _own_id(table, label) if id is None else column_named(table, id, "--id")
+            group = None if group is None else column_named(table, group, "--group")
+            ignore = [ignore] if isinstance(ignore, str) else ignore
+            ignored = [column_named(table, name, "--ignore") for name in ignore]
+            if label in (id, group):
+                raise InputError(f"Column {label!r} holds the labels. Name another id or group.")
+            if id is not None:
+                _check_ids(table[id])
+        n_train, notes = len(table), list(origin_of(table).notes)
+        whole = table if test is None else stacked([table, aligned(test, table)])
+        with naming(table):
+            labels = _classes(whole[label], spellings, decimal_mark(whole))
+            rest = whole.drop(columns=[n for n in {label, id, group, *ignored} if n is not None])
+            chances = None
+            if probabilities is not None:
+                labels, chances, used = from_columns(rest, probabilities, labels)
+                rest = rest.drop(columns=used)
+            features, columns, feature_notes = choose_features(rest, labels, n_train)
+        if test is not None:
+            with naming(test):
+                check_test_columns(test, [label, group, *(n for n in rest if str(n) in features)])
+        columns += [Column(str(name), "left out", LeftOut.ASKED) for name in dict.fromkeys(ignored)]
+        ids = None if id is None else whole[id].reset_index(drop=True)
+        roles = [name for name in whole.columns if name not in rest.columns]
+        return cls(
+            features,
+            labels,
+            tuple(columns),
+            ids=ids if test is None or (ids is not None and _are_ids(ids)) else None,
+            groups=None if group is None else _groups(whole[group]),
+            probabilities=chances,
+            is_test=None if test is None else np.arange(len(whole)) >= n_train,
+            table=whole,
+            label_column=label,
+            notes=(*notes, *feature_notes),
+            given=tuple(without(part, roles) for part in (table, test) if part is not None),
+        )
+
+
+def as_dataset(
+    data: Any,
+    label: Any = None,
+    *,
+    id: Any = None,
+    group: Any = None,
+    ignore: Sequence[str] = (),
+    probabilities: Any = None,
+    spellings: str | None = None,
+) -> Dataset:
+    """What the public functions take: a `Dataset`, a frame and column names, or plain arrays.
+
+    `data` may be None when `probabilities` is an array, or a frame with a column per class.
+    """
+    if isinstance(data, Dataset):
+        dataset = data
+        if label is not None or len(ignore) or any(map(_is_name, (id, group, probabilities))):
+            raise InputError("A Dataset has its columns already. Name them in Dataset.from_table.")
+    elif label is None:
+        raise InputError("Say where the labels are: pass the name of their column, or an array.")
+    elif isinstance(table := _table_of(data), pd.DataFrame):
+        if not _is_name(label):
+            table, label = _with_labels(table, as_series(label))
+        names = {"id": id, "group": group, "probabilities": probabilities}
+        names = {role: name for role, name in names.items() if _is_name(name)}
+        dataset = Dataset.from_table(table, label, ignore=ignore, spellings=spellings, **names)
+    elif len(ignore) or any(map(_is_name, (label, id, group, probabilities))):
+        raise InputError(
+            f"Column names need a DataFrame, but the data is {type(data).__name__}."
+            " Read a file with labnoise.read_table, or pass arrays in place of the names."
+        )
+    else:
+        features = np.asarray(data) if isinstance(data, list | tuple) else data
+        dataset = Dataset.from_arrays(features, label, spellings=spellings)
+    return _with_arrays(dataset, *(None if _is_name(x) else x for x in (id, group, probabilities)))
+
+
+def _with_arrays(dataset: Dataset, ids: Any, groups: Any, probabilities: Any) -> Dataset:
+    _check_length("ids", ids, dataset.n_rows)
+    _check_length("groups", groups, dataset.n_rows)
+    if ids is not None:
+        ids = as_series(ids)
+        dataset = replace(dataset, ids=ids.rename(ids.name or "id"))
+        _check_ids(dataset.ids)
+    if groups is not None:
+        dataset = replace(dataset, groups=_groups(groups))
+    if probabilities is not None:
+        labels, chances = from_array(probabilities, dataset.labels)
+        dataset = replace(dataset, labels=labels, probabilities=chances)
+    return dataset
+
+
+def _joined_ids(train: Any, test: Any, n_train: int) -> pd.Series | None:
+    if (train is None) != (test is None):
+        raise InputError("Give both train_ids and test_ids, or neither.")
+    if train is None:
+        return None
+    _check_length("training ids", train, n_train)
+    return stacked([as_series(part).to_frame("id") for part in (train, test)])["id"]
+
+
+def _is_name(given: Any) -> bool:
+    return isinstance(given, str | int)
+
+
+def _table_of(data: Any) -> Any:
+    """A frame for texts, records or an array of mixed columns; other data as it is."""
+    if isinstance(data, list | tuple | pd.Series | np.ndarray) and np.ndim(data[:1]) in (1, 2):
+        table = pd.DataFrame(data[:100])
+        if any(dtype.kind not in "biuf" for dtype in table.dtypes):
+            table = pd.DataFrame(data)
+            return table.rename(columns={0: "text"}) if table.shape[1] == 1 else table
+    return data
+
+
+def _with_labels(table: pd.DataFrame, labels: pd.Series) -> tuple[pd.DataFrame, str]:
+    _check_length("features", table, len(labels))
+    name = "label" if labels.name is None else str(labels.name)
+    while name in table.columns:
+        name += "_"
+    return pd.concat([table, labels.set_axis(table.index).rename(name)], axis=1), name
+
+
+def _classes(values: pd.Series, spellings: str | None, mark: DecimalMark = NO_CLUE) -> Coded:
+    labels = code_labels(values, spellings=spellings, mark=mark, classes=True)
+    if not labels.n_names:
+        where = "" if values.name is None else f" in column {str(values.name)!r}"
+        raise InputError(f"There are no labels{where}. At least some rows need one.")
+    return labels
+
+
+def _groups(values: Any) -> Coded:
+    """A row with no group is a group of its own."""
+    groups = code_ids(values)
+    alone = np.flatnonzero(groups.codes == GAP)
+    if not len(alone):
+        return groups
+    codes = groups.codes.copy()
+    codes[alone] = groups.n_names + np.arange(len(alone))
+    names = [*as_text(pd.Series(groups.names)), *(f"(row {row + 1})" for row in alone)]
+    return Coded(codes, pd.Index(names))
+
+
+def _own_id(table: pd.DataFrame, label: Any) -> Any:
+    name = next((name for name in table.columns if str(name).lower() == "id"), None)
+    return name if name not in (None, label) and _are_ids(table[name]) else None
+
+
+def _are_ids(column: pd.Series) -> bool:
+    return code_ids(column).n_names == len(column)
+
+
+def _check_ids(column: pd.Series) -> None:
+    refuse_rounded(ids := code_ids(column))
+    codes = ids.codes
+    if (codes == GAP).any():
+        raise InputError(f"{first_cell(column, codes == GAP)}. Give every row an id.")
+    if (again := pd.Series(codes).duplicated()).any():
+        raise InputError(
+            f"{first_cell(column, again)}, as an earlier row does. Each row needs an id of its"
+            " own; for rows that belong together, use --group."
+        )
+
+
+def _check_length(what: str, values: Any, n_labels: int) -> None:
+    if values is None:
+        return
+    shape = getattr(values, "shape", None)
+    if shape == () or not (shape or pd.api.types.is_list_like(values)):
+        raise InputError(f"Expected {what} with a row per label, not {type(values).__name__}.")
+    if (n_rows := shape[0] if shape else len(values)) != n_labels:
+        raise InputError(f"There are {n_rows:,} rows of {what} but {n_labels:,} labels.")

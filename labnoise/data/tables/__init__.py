@@ -1,0 +1,1 @@
+"""Read and write tables, and read their cells as numbers, dates, labels and ids."""

@@ -1,0 +1,96 @@
+"""Decide which spellings are one label: `Cat` and `cat `, or `1` and `1.0`."""
+
+import re
+import unicodedata
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from labnoise.data.tables.cells import MOST_EXACT_DIGITS, as_text, trimmed
+from labnoise.data.tables.numbers import GAP_WORDS, DecimalMark, parse_numbers, share_of_numbers
+from labnoise.data.tables.origin import quoted
+from labnoise.errors import InputError, listed, unknown_name
+from labnoise.stats.arrays import Ints
+
+SPELLINGS = ("merge", "keep")
+SHORT_WORDS = ("no", "ok", "na", "ja", "si")  # short, but their case means nothing
+SEVERAL = re.compile(r"""\[\s*(["'].*["']|[\d.]+\s*,.*)\s*,\s*(["'].*["']|[\d.]+)\s*]""")
+MOST_MERGES_LISTED = 5
+
+
+def check_spellings(spellings: str | None) -> None:
+    if spellings is not None and spellings not in SPELLINGS:
+        raise unknown_name("--spellings choice", spellings, SPELLINGS)
+
+
+def folded(text: str) -> str:
+    """What is left of a label without its case, spacing, full stop or trailing `.0`."""
+    words = " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+    return re.sub(r"^([+-]?\d+)\.0+$|^(.*[^\W\d]{2})\.$", r"\1\2", words)
+
+
+def meanings(names: pd.Series, mark: DecimalMark) -> pd.Series:
+    """A sortable value that is equal for spellings of one label, and a gap for no label."""
+    if names.dtype.kind in "iuf":
+        return names
+    texts = trimmed(names).rename(names.name)
+    if share_of_numbers(texts.head(100)) in (1, 0) and share_of_numbers(texts) == 1:
+        numbers, unread = parse_numbers(texts, mark)
+        if not unread.any() and np.nanmax(np.abs(numbers)) < 10**MOST_EXACT_DIGITS:
+            return pd.Series(numbers)
+    words = texts.map(folded, na_action="ignore").astype("str")
+    given = words.dropna()[lambda word: ~word.isin(GAP_WORDS)]
+    if len(given) and given.isin(["true", "false"]).all():
+        return words.mask(words.isin(GAP_WORDS))
+    return words
+
+
+def merged(names: pd.Series, keys: pd.Series, counts: Ints) -> tuple[Ints, pd.Index, list[str]]:
+    """Each name's code in order of `keys`, each code's commonest spelling, and a note on merges."""
+    codes, _ = pd.factorize(keys, sort=True)
+    table = pd.DataFrame({"code": codes, "name": names, "rarity": -counts})[codes >= 0]
+    if not table["code"].duplicated().any():
+        return codes, pd.Index(table.sort_values("code")["name"]).rename(None), []
+    table = table.groupby(["code", "name"], as_index=False).sum()
+    table = table.sort_values(["code", "rarity", "name"])
+    others = table["code"].duplicated()
+    chosen = pd.Index(table["name"][~others]).rename(None)
+    merges = [
+        f"{quoted(name)} as {quoted(chosen[code])}"
+        for code, name in table[others].head(MOST_MERGES_LISTED)[["code", "name"]].to_numpy()
+    ]
+    if others.sum() > MOST_MERGES_LISTED:
+        merges.append(f"{others.sum() - MOST_MERGES_LISTED:,} more like them")
+    return codes, chosen, [f"Merged spellings: read {', '.join(merges)}."] if merges else []
+
+
+def refuse_doubtful_merges(names: pd.Series, keys: pd.Series) -> None:
+    """Ask where the difference may be the meaning: `a` and `A`, or codes `1.1` and `1.10`."""
+    shared = keys.duplicated(keep=False) & keys.notna()
+    for key, group in as_text(names[shared]).groupby(keys[shared]):
+        spelt = sorted(set(group))
+        if isinstance(key, str):
+            doubtful = len(key) <= 2 and key.isalpha() and key not in SHORT_WORDS
+        else:
+            doubtful = key % 1 != 0 and any(f"{name}0" in spelt for name in spelt)
+        if doubtful and len(spelt) > 1:
+            raise InputError(
+                f"The labels {listed(spelt)} may or may not be one class."
+                " Say which, with --spellings merge or --spellings keep."
+            )
+
+
+def refuse_several_labels(names: pd.Index) -> None:
+    """Refuse `["cat", "dog"]`, and `cat|dog` beside `cat` and `dog`."""
+    texts: list[Any] = names.tolist() if names.dtype == "str" else []
+    known = {folded(text) for text in texts}
+    for text in texts:
+        parts = {folded(part) for part in re.split("[|;,]", text)}
+        joined = len(parts) > 1 and parts <= known and not re.fullmatch(r"[-\d.]+,\d+", text)
+        if joined or SEVERAL.fullmatch(text) or re.fullmatch(r"\[\d+, \d+]", text):
+            raise InputError(
+                f"{quoted(text)} is several labels at once, and multi-label data is not supported."
+                " Make a yes/no column for each label and check those one at a time, or count"
+                " each combination as a class with --spellings keep."
+            )

@@ -1,0 +1,1 @@
+"""Run a lab's cases here, on all cores or on a cluster."""

@@ -1,1 +1,0 @@
-"""Ways to turn several answers on an item into one label."""

@@ -1,0 +1,1 @@
+"""`labnoise agreement`. Its function is in `agreement.py`, beside its parts."""

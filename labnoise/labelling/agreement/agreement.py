@@ -1,0 +1,168 @@
+"""How far annotators agree, and on which items and labels they do not."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, ClassVar
+
+import numpy as np
+import pandas as pd
+
+from labnoise.data.annotations.annotations import Annotations, as_annotations
+from labnoise.labelling.agreement import kappa
+from labnoise.labelling.agreement.alpha import alpha_distance, alpha_terms, krippendorff_alpha
+from labnoise.labelling.agreement.cohen import cohen_kappas
+from labnoise.labelling.agreement.disputes import disputed_pairs, most_disputed
+from labnoise.labelling.agreement.interval import estimate
+from labnoise.labelling.agreement.intraclass import FORMS, intraclass
+from labnoise.labelling.agreement.item_table import item_table
+from labnoise.labelling.agreement.per_class import kappa_per_class
+from labnoise.labelling.agreement.textbook import Textbook, linearised
+from labnoise.labelling.agreement.units import Units, comparison_units
+from labnoise.labelling.agreement.votes import Votes, count_votes
+from labnoise.result import Result
+from labnoise.stats.arrays import Floats
+from labnoise.stats.estimate import Estimate
+
+MOST_LISTED = 20
+# More labels than this are scores or free text, where single classes and pairs say nothing.
+MOST_CLASSES = 5000
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Agreement(Result):
+    """Each estimate has a 95% interval over items, or the reason that it is undefined.
+
+    Attributes:
+        n_usable: The items with two or more answers.
+        disagreement: The share of those whose answers are not all the same.
+        raw_agreement: The chance that two answers on one item match.
+        krippendorff_alpha: On the annotations' scale. Kappa and AC1 count exact matches only.
+        cohen_kappas: By weights: `unweighted`, and on ordered scales `linear` and `quadratic`.
+            Empty unless there are two annotators.
+        icc: `icc_1_1` to `icc_3_k`. Empty unless the scale is interval or ratio.
+        textbook: The standard errors and intervals that other programs print.
+    """
+
+    page: ClassVar[str] = "agreement"
+
+    annotations: Annotations
+    units: Units
+    votes: Votes
+    item_distance: Floats
+    n_usable: int
+    n_disputed: int
+    disagreement: Estimate
+    raw_agreement: Estimate
+    fleiss_kappa: Estimate
+    krippendorff_alpha: Estimate
+    gwet_ac1: Estimate
+    cohen_kappas: Mapping[str, Estimate] = field(default_factory=dict)
+    icc: Mapping[str, Estimate] = field(default_factory=dict)
+    textbook: Mapping[str, Textbook] = field(default_factory=dict)
+
+    @property
+    def cohen_weights(self) -> str:
+        return "unweighted" if self.annotations.scale == "nominal" else "quadratic"
+
+    @property
+    def cohen_kappa(self) -> Estimate:
+        """Weighted by the squared gap between the labels, on any scale but nominal."""
+        if not self.cohen_kappas:
+            return Estimate.undefined("it is for exactly two annotators")
+        return self.cohen_kappas[self.cohen_weights]
+
+    @property
+    def has_classes(self) -> bool:
+        few = self.annotations.label.n_names <= MOST_CLASSES
+        return few and self.annotations.scale in ("nominal", "ordinal")
+
+    @cached_property
+    def kappa_per_class(self) -> dict[Any, Estimate]:
+        """Fleiss' kappa of each label against all the others. Empty on a numeric scale."""
+        if not self.has_classes or self.fleiss_kappa.value is None:
+            return {}
+        return dict(zip(self.annotations.label.names, kappa_per_class(self.votes), strict=False))
+
+    @cached_property
+    def disputed_pairs(self) -> pd.DataFrame:
+        """Two labels, the `items` that got both, and their `share` of all the disagreement."""
+        names = self.annotations.label.names
+        pairs = disputed_pairs(self.votes, MOST_LISTED) if self.has_classes else []
+        return pd.DataFrame(
+            [(names[pair.first], names[pair.second], pair.n_items, pair.share) for pair in pairs],
+            columns=["first", "second", "items", "share"],
+        )
+
+    @cached_property
+    def disputed_items(self) -> pd.DataFrame:
+        """The top of `frame`."""
+        rows = most_disputed(self.votes, self.item_distance)[: min(MOST_LISTED, self.n_disputed)]
+        return item_table(self.annotations, self.units, self.votes, rows)
+
+    @cached_property
+    def frame(self) -> pd.DataFrame:
+        """Every item with its votes, the most disputed first."""
+        rows = most_disputed(self.votes, self.item_distance)
+        return item_table(self.annotations, self.units, self.votes, rows)
+
+
+def agreement(
+    answers: Any,
+    *,
+    scale: str | None = None,
+    order: Sequence[Any] | None = None,
+    keep_repeats: bool = False,
+) -> Agreement:
+    """Measure how far annotators agree. Gaps and unequal numbers of answers are fine.
+
+    Args:
+        answers: A frame of `item`, `annotator` and `label`, an items × annotators table, or
+            `Annotations`.
+        scale: `nominal` for classes, `ordinal` for grades, `interval` for scores, `ratio` for
+            amounts. It sets how much a near miss counts.
+        order: The labels of an ordinal scale, lowest first.
+        keep_repeats: Count each of a person's repeated answers to an item, not just the latest.
+    """
+    annotations = as_annotations(answers, scale=scale, order=order, keep_repeats=keep_repeats)
+    units = comparison_units(annotations)
+    votes = count_votes(units.of_answer, annotations.label.codes, units.rounds)
+    fleiss = kappa.kappa_terms(votes, np.zeros(votes.n_items, np.intp), 1)
+    (overall,) = kappa.agreement_of(votes, fleiss)
+    reason = overall.kappa.reason
+
+    terms = {"raw_agreement": kappa.raw_terms(fleiss), "fleiss_kappa": fleiss}
+    raw = estimate(terms["raw_agreement"], floor=0) if overall.n_usable else overall.disagreement
+    found = dict.fromkeys(("fleiss_kappa", "krippendorff_alpha", "gwet_ac1"), overall.kappa)
+    found["raw_agreement"] = raw
+    textbook, distance = {}, votes.pairs_differing
+    if not reason:
+        alpha = alpha_terms(votes, alpha_distance(votes, annotations.scale, annotations.values))
+        ac1 = kappa.ac1_terms(fleiss, int(np.count_nonzero(np.bincount(votes.cell_label))))
+        found |= {"krippendorff_alpha": krippendorff_alpha(votes, alpha), "gwet_ac1": estimate(ac1)}
+        terms |= {"krippendorff_alpha": alpha, "gwet_ac1": ac1}
+        n_answered = int(np.count_nonzero(votes.answers))
+        textbook = {name: linearised(found[name], terms[name], n_answered) for name in terms}
+        distance = alpha.within
+
+    icc: dict[str, Estimate] = {}
+    if annotations.scale in ("interval", "ratio"):
+        icc, normal = (
+            (dict.fromkeys(FORMS, overall.kappa), {})
+            if reason
+            else intraclass(annotations, units, votes.usable)
+        )
+        textbook |= {form: Textbook(each.low, each.high) for form, each in normal.items()}
+    return Agreement(
+        annotations,
+        units,
+        votes,
+        distance,
+        overall.n_usable,
+        overall.n_disputed,
+        overall.disagreement,
+        cohen_kappas=cohen_kappas(annotations, units, votes.usable, reason),
+        icc=icc,
+        textbook=textbook,
+        **found,
+    )

@@ -1,0 +1,50 @@
+"""Krippendorff's alpha on all four scales."""
+
+import numpy as np
+
+from labnoise.data.annotations.annotations import Scale
+from labnoise.labelling.agreement.distances import (
+    Distance,
+    Relative,
+    Squared,
+    Unordered,
+    from_zero_to_one,
+    within_items,
+)
+from labnoise.labelling.agreement.interval import Terms, estimate, pooled_terms
+from labnoise.labelling.agreement.votes import Votes
+from labnoise.stats.arrays import Floats
+from labnoise.stats.estimate import Estimate
+
+
+def alpha_distance(votes: Votes, scale: Scale, values: Floats | None) -> Distance:
+    """`values` holds the number behind each label code."""
+    if scale == "nominal" or values is None:
+        return Unordered()
+    if scale == "ordinal":
+        # Krippendorff's ordinal distance is the squared gap between mid-ranks.
+        totals = votes.label_totals
+        return Squared(from_zero_to_one(np.cumsum(totals) - totals / 2))
+    values = values[: votes.n_labels]
+    return Squared(from_zero_to_one(values)) if scale == "interval" else Relative(values)
+
+
+def alpha_terms(votes: Votes, distance: Distance) -> Terms:
+    """Every answer on a usable item has the same weight. Those must hold two labels or more."""
+    n_answers = votes.label_totals.sum()
+    shares = votes.label_totals / n_answers
+    to_random = distance.to_random(shares)
+    weight = votes.answers * votes.usable / n_answers
+    return pooled_terms(
+        votes.answers,
+        within_items(votes, distance),
+        votes.item_means(to_random),
+        weight,
+        votes.rounds,
+        label_variance=shares @ (to_random - shares @ to_random) ** 2,
+    )
+
+
+def krippendorff_alpha(votes: Votes, terms: Terms) -> Estimate:
+    # Alpha draws its chance pairs without replacement.
+    return estimate(terms.scaled(1 - 1 / votes.label_totals.sum()))

@@ -1,0 +1,122 @@
+"""Raw disagreement, Fleiss' kappa and Gwet's AC1: labels either match or they do not.
+
+With unequal numbers of answers, kappa takes Gwet's form: every item has the same weight, and an
+item with one answer adds to the label shares only.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from labnoise.labelling.agreement.interval import Terms, estimates
+from labnoise.labelling.agreement.votes import Votes
+from labnoise.stats.arrays import Bools, Ints
+from labnoise.stats.estimate import Estimate
+from labnoise.stats.exact import exact_bounds
+
+NO_PAIRS = "no item has two or more answers"
+ONE_LABEL = "every answer that can be compared is the same label, so chance alone would agree"
+
+
+@dataclass(frozen=True)
+class BatchAgreement:
+    """`n_usable` items have two or more answers, and `n_disputed` of those have any that differ."""
+
+    n_usable: int
+    n_disputed: int
+    disagreement: Estimate
+    kappa: Estimate
+
+
+def grouped_agreement(votes: Votes, group: Ints, n_groups: int) -> list[BatchAgreement]:
+    """Disagreement and kappa within each group, in one pass. `group` has a code for each item."""
+    return agreement_of(votes, kappa_terms(votes, group, n_groups))
+
+
+def agreement_of(votes: Votes, terms: Terms) -> list[BatchAgreement]:
+    """One entry for each group of the `kappa_terms`."""
+    group, n_groups = terms.group, len(terms.expected)
+    usable = np.bincount(group, votes.usable, n_groups)
+    disputed = np.bincount(group, votes.labels_given > 1, n_groups)
+    servings = np.bincount(group, votes.usable * votes.rounds, n_groups)
+    independent = usable / np.maximum(servings, 1)
+    low, high = exact_bounds(disputed * independent, usable * independent)
+    reasons = list(map(why_undefined, usable.astype(int), _varied(votes, group, n_groups)))
+    kappas = estimates(terms, reasons)
+    return [
+        BatchAgreement(
+            int(n),
+            int(disputed[at]),
+            Estimate.of(disputed[at] / n, low[at], high[at]) if n else Estimate.undefined(NO_PAIRS),
+            kappas[at],
+        )
+        for at, n in enumerate(usable)
+    ]
+
+
+def why_undefined(n_usable: int, varied: bool) -> str | None:
+    """Why no chance-corrected coefficient exists, if none does."""
+    if n_usable < 2:
+        have = "1 item has" if n_usable else "0 items have"
+        return f"{have} two or more answers, and it takes at least 2"
+    return None if varied else ONE_LABEL
+
+
+def kappa_terms(votes: Votes, group: Ints, n_groups: int) -> Terms:
+    """`group` has a code for each row of `votes`."""
+    answered = votes.answers > 0
+    within_weight, apart_weight = (
+        counted / np.maximum(np.bincount(group, counted, n_groups), 1)[group]
+        for counted in (votes.usable, answered)
+    )
+    cell_group = group[votes.cell_item]
+    slot = votes.cell_label
+    if n_groups > 1:
+        slot = pd.factorize(cell_group.astype(np.int64) * votes.n_labels + slot)[0]
+    cell_weight = votes.cell_share * apart_weight[votes.cell_item]
+    distance = 1 - np.bincount(slot, cell_weight)[slot]
+    apart = votes.item_sums(votes.cell_share * distance)
+    expected = np.bincount(group, apart_weight * apart, n_groups).astype(float)
+    return Terms(
+        group,
+        votes.answers,
+        votes.pairs_differing,
+        apart,
+        within_weight,
+        apart_weight,
+        votes.rounds,
+        observed=np.bincount(group, within_weight * votes.pairs_differing, n_groups).astype(float),
+        expected=expected,
+        label_variance=np.bincount(
+            cell_group, cell_weight * (distance - expected[cell_group]) ** 2, n_groups
+        ).astype(float),
+    )
+
+
+def ac1_terms(kappa: Terms, n_labels: int) -> Terms:
+    """AC1's chance agreement is kappa's chance disagreement, over the number of labels less 1."""
+    return _with_chance(kappa, 1 / (n_labels - 1))
+
+
+def raw_terms(kappa: Terms) -> Terms:
+    """The share of pairs of answers that match: a coefficient with no allowance for chance."""
+    return _with_chance(kappa, 0)
+
+
+def _with_chance(kappa: Terms, factor: float) -> Terms:
+    return replace(
+        kappa,
+        apart=1 - factor * kappa.apart,
+        expected=1 - factor * kappa.expected,
+        label_variance=factor**2 * kappa.label_variance,
+    )
+
+
+def _varied(votes: Votes, group: Ints, n_groups: int) -> Bools:
+    """Whether the usable items of each group have more than one label between them."""
+    cells = votes.usable[votes.cell_item]
+    cell_group, label = group[votes.cell_item[cells]], votes.cell_label[cells]
+    any_one = np.zeros(n_groups, np.intp)
+    any_one[cell_group] = label
+    return np.bincount(cell_group, label != any_one[cell_group], n_groups) > 0

@@ -1,0 +1,1 @@
+"""`labnoise annotators`. Its function is in `annotators.py`, beside its parts."""

@@ -1,0 +1,92 @@
+"""Each person's accuracy, with its interval, and their usual mistakes."""
+
+import numpy as np
+import pandas as pd
+
+from labnoise.data.annotations.annotations import Annotations
+from labnoise.labelling.annotators.marks import Marks
+from labnoise.stats.arrays import Bools, Floats
+from labnoise.stats.intervals import wilson_bounds
+
+FEWEST_TO_JUDGE = 5
+ENOUGH_GOLD = 10
+OTHERS_WORTH_ONE_GOLD = 20
+FAR_BEHIND = 0.15
+
+
+def marks_that_count(marks: Marks) -> Marks:
+    """Gold alone, unless a person has only a few gold answers and many more of the other kind."""
+    on_gold, others = marks.total(marks.on_gold).round(), marks.total(~marks.on_gold).round()
+    gold_alone = (on_gold >= FEWEST_TO_JUDGE) & (
+        (on_gold >= ENOUGH_GOLD) | (others < OTHERS_WORTH_ONE_GOLD * on_gold)
+    )
+    return marks.where(marks.on_gold | ~gold_alone[marks.person])
+
+
+def accuracy_table(marks: Marks, n_classes: int) -> pd.DataFrame:
+    """`accuracy`, `low`, `high`, `judged` and `against`, in the order of the people's codes.
+
+    A right answer is marked wrong whenever the others err. So the interval is Wilson's, stretched
+    to take in the same bounds corrected for the references' expected mistakes.
+    """
+    judged, on_gold = marks.total().round(6), marks.total(marks.on_gold)
+    right = marks.total(marks.right).round(6)
+    low, high = wilson_bounds(right, judged)
+    match_if_right = np.nan_to_num(marks.mean(marks.trust), nan=1.0)
+    match_if_wrong = (1 - match_if_right) / max(n_classes - 1, 1)
+    gain = np.maximum(match_if_right - match_if_wrong, 1e-6)
+    corrected_low, corrected_high = np.clip((np.array([low, high]) - match_if_wrong) / gain, 0, 1)
+    kinds = [judged == 0, on_gold == 0, marks.total(~marks.on_gold) == 0]
+    return pd.DataFrame(
+        {
+            "accuracy": right / np.where(judged.round() >= FEWEST_TO_JUDGE, judged, np.nan),
+            "low": np.where(judged > 0, np.minimum(low, corrected_low), np.nan),
+            "high": np.where(judged > 0, np.maximum(high, corrected_high), np.nan),
+            "judged": judged.round().astype(int),
+            "against": np.select(kinds, ["", "others", "gold"], "gold and others"),
+        }
+    )
+
+
+def behind_the_team(marks: Marks) -> Bools:
+    """Whether even the top of a person's interval is far below the median person's accuracy.
+
+    It must be below their colleagues' on the same items too, or else they drew harder work.
+    """
+    judged, typical = marks.total() >= FEWEST_TO_JUDGE, typical_accuracy(marks)
+    _, high = wilson_bounds(marks.total(marks.right).round(6), marks.total().round(6))
+    on_their_items = marks.mean(_colleagues_accuracy(marks, typical))
+    return judged & (high < typical - FAR_BEHIND) & (high < on_their_items - FAR_BEHIND / 2)
+
+
+def typical_accuracy(marks: Marks) -> float:
+    """The median person's; NaN if nobody can be judged."""
+    judged = marks.total() >= FEWEST_TO_JUDGE
+    return float(np.median(marks.mean(marks.right)[judged])) if judged.any() else np.nan
+
+
+def _colleagues_accuracy(marks: Marks, otherwise: float) -> Floats:
+    """Per mark, how the others did on its item. Without gold, one other only mirrors the mark."""
+    others = np.bincount(marks.item)[marks.item] - 1
+    right = np.bincount(marks.item, marks.right)[marks.item] - marks.right
+    return np.where(others + marks.on_gold >= 2, right / np.maximum(others, 1), otherwise)
+
+
+def confusion_table(marks: Marks, annotations: Annotations) -> pd.DataFrame:
+    """`annotator`, `expected`, `given`, `count` and `share` of their answers on that class."""
+    answers = pd.DataFrame(
+        {"annotator": marks.person, "expected": marks.expected, "given": marks.given}
+    )
+    table = answers.groupby(list(answers)).size().rename("count").reset_index()
+    table["share"] = table["count"] / table.groupby(["annotator", "expected"])["count"].transform(
+        "sum"
+    )
+    table = table[table["expected"] != table["given"]].sort_values(
+        ["annotator", "count", "share"], ascending=[True, False, False], ignore_index=True
+    )
+    names = annotations.label.names
+    return table.assign(
+        annotator=annotations.annotator.names[table["annotator"]],
+        expected=names[table["expected"]],
+        given=names[table["given"]],
+    )

@@ -1,0 +1,171 @@
+"""How well each annotator does, and whose work to look at."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from labnoise.data.annotations.annotations import Annotations, as_annotations
+from labnoise.labelling.annotators.accuracy import (
+    accuracy_table,
+    behind_the_team,
+    confusion_table,
+    marks_that_count,
+    typical_accuracy,
+)
+from labnoise.labelling.annotators.decline import decline, moments
+from labnoise.labelling.annotators.guessing import guessing
+from labnoise.labelling.annotators.marks import Marks, mark
+from labnoise.labelling.annotators.pace import pace
+from labnoise.labelling.consensus.ballots import PRIOR_ANSWERS
+from labnoise.labelling.consensus.methods import NUMERIC
+from labnoise.result import Result
+from labnoise.stats.arrays import Floats
+
+CONFUSIONS_NAMED = 2
+
+
+class Concern(StrEnum):
+    """In the words of the column `concern`, which joins a person's with semicolons."""
+
+    AT_RANDOM = "answers at random"
+    CONTRARY = "worse than chance"
+    SAME_ANSWER = "always the same answer"
+    TOO_FAST = "far too fast"
+    GETTING_WORSE = "getting worse"
+    OFTEN_WRONG = "often wrong"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Annotators(Result):
+    """
+    Attributes:
+        frame: A row per person, those with a concern first and those too few to judge last:
+            `annotator`, `accuracy`, `low`, `high`, `concern`, `evidence`, `answers`, `share`,
+            `judged`, `against`, then `confusions` or, for numbers, `bias` and `error`.
+        confusions: Each person's mistakes, most frequent first. Empty for numbers.
+        unchecked: The concerns that this input cannot show, each with the reason.
+    """
+
+    page = "annotators"
+
+    frame: pd.DataFrame
+    confusions: pd.DataFrame
+    unchecked: dict[str, str]
+    annotations: Annotations
+
+
+def annotators(
+    answers: Any,
+    *,
+    gold: Any = None,
+    key: Any = None,
+    scale: str | None = None,
+    order: Sequence[Any] | None = None,
+    keep_repeats: bool = False,
+) -> Annotators:
+    """Judge each person against gold, or else against the others' consensus.
+
+    Args:
+        answers: A table of `item`, `annotator`, `label`, or anything else `as_annotations` takes.
+            `seconds` shows who is far too fast; `time` or `batch` shows who is getting worse.
+        gold: Trusted labels.
+    """
+    annotations = as_annotations(
+        answers, gold=gold, key=key, scale=scale, order=order, keep_repeats=keep_repeats
+    )
+    people, marks = annotations.annotator, mark(annotations)
+    counted = marks_that_count(marks)
+    accuracy = accuracy_table(counted, annotations.label.n_names)
+    concerns, unchecked = _concerns(annotations, marks, accuracy["accuracy"].to_numpy())
+    work = np.bincount(people.codes, minlength=people.n_names)
+    frame = pd.concat([accuracy[["accuracy", "low", "high"]], concerns], axis=1)
+    frame.insert(0, "annotator", people.names)
+    frame = frame.assign(answers=work, share=work / work.sum(), **accuracy[["judged", "against"]])
+
+    if annotations.scale in NUMERIC:
+        confusions = confusion_table(marks.where(np.zeros(len(marks.rows), bool)), annotations)
+        misses = counted.given.astype(float) - counted.expected.astype(float)
+        frame = frame.assign(bias=counted.mean(misses), error=counted.mean(abs(misses)))
+    else:
+        confusions = confusion_table(counted, annotations)
+        frame["confusions"] = _usual(confusions).reindex(people.names, fill_value="").to_numpy()
+
+    # Drawn towards the team's, so that nobody heads the list on a few unlucky answers.
+    team = counted.right.sum() / max(len(counted.right), 1)
+    standing = (counted.total(counted.right) + PRIOR_ANSWERS * team) / (
+        counted.total() + PRIOR_ANSWERS
+    )
+    ranks = np.lexsort((standing.round(9), frame["accuracy"].isna(), frame["concern"] == ""))
+    return Annotators(frame.iloc[ranks].reset_index(drop=True), confusions, unchecked, annotations)
+
+
+def _concerns(
+    annotations: Annotations, marks: Marks, accuracy: Floats
+) -> tuple[pd.DataFrame, dict[str, str]]:
+    """`concern` and `evidence` for each person, and what could not be checked."""
+    found: list[dict[str, str]] = [{} for _ in range(annotations.annotator.n_names)]
+    unchecked: dict[str, str] = {}
+    counted = marks_that_count(marks)
+    typical = typical_accuracy(counted)
+
+    guesses = guessing(annotations, marks)
+    for person in np.flatnonzero(guesses.at_random):
+        found[person][Concern.AT_RANDOM] = "right about as often as by chance"
+    for person in np.flatnonzero(guesses.contrary):
+        found[person][Concern.CONTRARY] = "may have the labels swapped"
+    for person in np.flatnonzero(guesses.same_answer):
+        label = annotations.label.names[guesses.favourite[person]]
+        found[person][Concern.SAME_ANSWER] = f"{str(label)!r}, far more than others give it"
+    if not len(marks.rows):
+        unchecked[Concern.AT_RANDOM] = "no answer has gold or a second opinion"
+    elif not guesses.team_agrees and not marks.on_gold.all():
+        unchecked[Concern.AT_RANDOM] = "nobody agrees with the others clearly beyond chance"
+
+    speed = pace(annotations)
+    for person in np.flatnonzero(speed.too_fast):
+        harm = _beside_the_team(accuracy[person], typical)
+        found[person][Concern.TOO_FAST] = (
+            f"takes {speed.ratio[person]:.0%} of the usual time, {harm}"
+        )
+    if np.isnan(speed.ratio).all():
+        unchecked[Concern.TOO_FAST] = "the answers have no seconds"
+
+    when = moments(annotations)
+    if when is None:
+        unchecked[Concern.GETTING_WORSE] = "the answers have no time or batch to order them by"
+    elif not len(marks.rows):
+        unchecked[Concern.GETTING_WORSE] = unchecked[Concern.AT_RANDOM]
+    else:
+        fall = decline(marks, when, annotations.label.n_names)
+        for person in np.flatnonzero(fall.worse & ~guesses.same_answer):
+            found[person][Concern.GETTING_WORSE] = (
+                f"from {fall.before[person]:.0%} to {fall.after[person]:.0%}"
+            )
+    for person in np.flatnonzero(behind_the_team(counted)):
+        found[person] = found[person] or {
+            Concern.OFTEN_WRONG: _beside_the_team(accuracy[person], typical)
+        }
+    rows = [("; ".join(concerns), "; ".join(concerns.values())) for concerns in found]
+    return pd.DataFrame(rows, columns=["concern", "evidence"]), unchecked
+
+
+def _beside_the_team(accuracy: float, typical: float) -> str:
+    if np.isnan(accuracy):
+        return "accuracy unknown"
+    if accuracy >= typical:
+        return f"yet no less accurate than most ({accuracy:.0%})"
+    return f"{accuracy:.0%} right where the team's median is {typical:.0%}"
+
+
+def _usual(confusions: pd.DataFrame) -> pd.Series:
+    """Per annotator, `cat as dog (12), dog as fox (3)`. A single slip is no habit."""
+    top = confusions[confusions["count"] > 1].groupby("annotator").head(CONFUSIONS_NAMED)
+    words = [
+        f"{expected} as {given} ({count:,})"
+        for expected, given, count in zip(top["expected"], top["given"], top["count"], strict=True)
+    ]
+    return pd.Series(words, top["annotator"], dtype=object).groupby(level=0).agg(", ".join)

@@ -1,1 +1,0 @@
-"""Agreement coefficients and their intervals, on sparse counts of votes."""

@@ -1,0 +1,1 @@
+"""`labnoise consensus`. Its function is in `consensus.py`, beside its parts."""

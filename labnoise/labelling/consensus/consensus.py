@@ -1,0 +1,121 @@
+"""One label per item, with a confidence."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from labnoise.data.annotations.annotations import Annotations, as_annotations
+from labnoise.data.tables.coded import GAP
+from labnoise.labelling.consensus.methods import NUMERIC, labels_by, method_named, method_on
+from labnoise.labelling.consensus.numbers import Numbers, average, numbers_of
+from labnoise.labelling.consensus.vote import Labels, values_at, vote_counts
+from labnoise.result import Result
+from labnoise.stats.arrays import Bools
+from labnoise.stats.estimate import Estimate
+from labnoise.stats.intervals import proportion
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Consensus(Result):
+    """
+    Attributes:
+        frame: A row per item: `item`, `label`, `confidence`, `tied`, `answers`, `gold`, and
+            `votes` for the label or, for numbers, its 95% interval from `low` to `high`.
+        method: The method that ran; `auto` becomes `blend` or `weighted-mean`.
+        labels: The same consensus as arrays, in the order of `annotations.item.names`.
+    """
+
+    page = "consensus"
+
+    frame: pd.DataFrame
+    method: str
+    labels: Labels | Numbers
+    annotations: Annotations
+
+    @cached_property
+    def gold_accuracy(self) -> Estimate:
+        """The share of gold items that the method gets right when it is shown no gold."""
+        annotations = self.annotations
+        scored = (self.frame["gold"] & (self.frame["answers"] > 0)).to_numpy()
+        if annotations.gold is None or not scored.any():
+            return Estimate.undefined("no gold item has an answer")
+        blind = _combine(annotations, self.method, use_gold=False)
+        if isinstance(blind, Numbers):
+            right = abs(blind.values - numbers_of(annotations)[annotations.gold]) <= blind.close
+        else:
+            right = blind.codes == annotations.gold
+        return proportion(right[scored].sum(), scored.sum())
+
+
+def consensus(
+    answers: Any,
+    *,
+    method: str = "auto",
+    gold: Any = None,
+    key: Any = None,
+    scale: str | None = None,
+    order: Sequence[Any] | None = None,
+    keep_repeats: bool = False,
+) -> Consensus:
+    """Give each item one label, and say how sure it is.
+
+    Args:
+        answers: A table of `item`, `annotator`, `label`, or anything else `as_annotations` takes.
+        method: `auto` learns whom to trust, and suits most data. `majority` is the plain vote and
+            `dawid-skene` the model of 1979. `median` needs an ordinal or numeric scale; `mean` and
+            `weighted-mean` need a numeric one.
+        gold: Trusted labels. Those items keep them, and show the fitted methods whom to trust.
+    """
+    read = partial(as_annotations, answers, gold=gold, key=key, scale=scale, order=order)
+    annotations = read_for(method, read, keep_repeats)
+    method = method_on(annotations.scale, method_named(method))
+    labels = _combine(annotations, method, use_gold=True)
+    return Consensus(_table(annotations, labels), method, labels, annotations)
+
+
+def read_for(method: str, read: Callable[..., Annotations], keep_repeats: bool) -> Annotations:
+    """Read the answers. Dawid-Skene counts repeats, unless timestamps make them corrections."""
+    if keep_repeats or method_named(method) != "dawid-skene":
+        return read(keep_repeats=keep_repeats)
+    annotations = read(keep_repeats=True)
+    return annotations if annotations.time is None else read(keep_repeats=False)
+
+
+def _combine(annotations: Annotations, method: str, *, use_gold: bool) -> Labels | Numbers:
+    use_gold = use_gold and annotations.gold is not None
+    gold = annotations.gold if use_gold and annotations.gold is not None else np.array([GAP])
+    known: Bools = gold != GAP
+    if annotations.scale in NUMERIC and method != "majority":
+        found, exact = (
+            average(annotations, method, use_gold=use_gold),
+            numbers_of(annotations)[gold],
+        )
+        values, low, high = np.where(known, exact, [found.values, found.low, found.high])
+        confidence = np.where(known, 1.0, found.confidence)
+        return Numbers(values, low, high, confidence, found.close, found.settled)
+    labels = labels_by(method, annotations, use_gold=use_gold)
+    codes, confidence = np.where(known, gold, labels.codes), np.where(known, 1.0, labels.confidence)
+    return Labels(codes, confidence, labels.tied & ~known, labels.settled)
+
+
+def _table(annotations: Annotations, labels: Labels | Numbers) -> pd.DataFrame:
+    if isinstance(labels, Numbers):
+        label, tied, extra = labels.values, False, {"low": labels.low, "high": labels.high}
+    else:
+        label, tied = annotations.label.decode(labels.codes), labels.tied  # type: ignore[assignment]
+        extra = {"votes": values_at(vote_counts(annotations), labels.codes).astype(int)}
+    return pd.DataFrame(
+        {
+            "item": annotations.item.names,
+            "label": label,
+            "confidence": labels.confidence,
+            "tied": tied,
+            **extra,
+            "answers": np.bincount(annotations.item.codes, minlength=annotations.item.n_names),
+            "gold": annotations.gold is not None and annotations.gold != GAP,
+        }
+    )

@@ -1,0 +1,91 @@
+"""The plain vote and the median, and how a table of shares becomes labels and ties."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from labnoise.data.annotations.annotations import Annotations
+from labnoise.data.tables.coded import GAP
+from labnoise.stats.arrays import Bools, Floats, Ints
+from labnoise.stats.counts import sparse_counts
+
+TIE = 1e-6
+
+
+@dataclass(frozen=True, eq=False)
+class Labels:
+    """A label code per item. An item without answers has `GAP`, and a confidence of NaN.
+
+    `settled` is False if a fit ran out of rounds.
+    """
+
+    codes: Ints
+    confidence: Floats
+    tied: Bools
+    settled: bool = True
+
+
+def vote_counts(annotations: Annotations, weights: Floats | None = None) -> sparse.csr_array:
+    """Items × classes."""
+    shape = (annotations.item.n_names, annotations.label.n_names)
+    return sparse_counts(annotations.item.codes, annotations.label.codes, shape, weights)
+
+
+def plain_vote(annotations: Annotations) -> Labels:
+    """Each item's most frequent answer, with its share of the votes. Ignores gold."""
+    return likeliest(vote_counts(annotations), preferred_classes(annotations))
+
+
+def plain_median(annotations: Annotations) -> Labels:
+    """Each item's middle answer, with its share of the votes. Ignores gold."""
+    return middle(vote_counts(annotations))
+
+
+def preferred_classes(annotations: Annotations) -> Ints:
+    """Class codes in the order that settles ties: the most used first, then by name."""
+    used = np.bincount(annotations.label.codes, minlength=annotations.label.n_names)
+    return np.argsort(-used, kind="stable")
+
+
+def likeliest(table: sparse.csr_array, by_preference: Ints) -> Labels:
+    """The largest column of each row, with its share of the row."""
+    n_rows, row = table.shape[0], rows_of(table)
+    most = np.zeros(n_rows)
+    np.maximum.at(most, row, table.data)
+    leads = table.data >= most[row] - TIE
+    best = np.full(n_rows, len(by_preference))
+    np.minimum.at(best, row[leads], np.argsort(by_preference)[table.indices[leads]])
+    return Labels(
+        codes=np.append(by_preference, GAP)[best],
+        confidence=most / np.where(most > 0, np.bincount(row, table.data, n_rows), np.nan),
+        tied=np.bincount(row[leads], minlength=n_rows) > 1,
+    )
+
+
+def middle(table: sparse.csr_array) -> Labels:
+    """The column at which each row reaches half of its sum; the lower one on a tie."""
+    table = table.sorted_indices()
+    n_rows, row = table.shape[0], rows_of(table)
+    shares = table.data / np.bincount(row, table.data)[row]
+    running = np.cumsum(shares)
+    reached = running - (running - shares)[table.indptr[row]]
+    crosses = (reached >= 0.5 - TIE) & (reached - shares < 0.5 - TIE)
+    codes, confidence, tied = np.full(n_rows, GAP), np.full(n_rows, np.nan), np.zeros(n_rows, bool)
+    codes[row[crosses]] = table.indices[crosses]
+    confidence[row[crosses]] = shares[crosses]
+    tied[row[crosses]] = reached[crosses] <= 0.5 + TIE
+    return Labels(codes, confidence, tied)
+
+
+def rows_of(table: sparse.csr_array) -> Ints:
+    """The row of each stored value."""
+    return np.repeat(np.arange(table.shape[0]), np.diff(table.indptr))
+
+
+def values_at(table: sparse.csr_array, columns: Ints) -> Floats:
+    """Each row's value in the column given for it; 0 for `GAP`."""
+    row = rows_of(table)
+    return np.bincount(row, table.data * (table.indices == columns[row]), table.shape[0]).astype(
+        float
+    )

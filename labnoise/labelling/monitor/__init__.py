@@ -1,0 +1,1 @@
+"""`labnoise monitor`. Its function is in `monitor.py`, beside its parts."""

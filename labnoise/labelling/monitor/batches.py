@@ -1,0 +1,105 @@
+"""One batch: its own figures, and its status on the evidence so far."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal
+
+import pandas as pd
+
+from labnoise.labelling.agreement.kappa import BatchAgreement, grouped_agreement
+from labnoise.labelling.agreement.votes import Votes
+from labnoise.labelling.monitor.alerts import State
+from labnoise.labelling.monitor.bars import Bar
+from labnoise.labelling.monitor.causes import Causes, disputed_by_batch, find_causes
+from labnoise.labelling.monitor.findings import Finding, findings
+from labnoise.labelling.monitor.measures import measures
+from labnoise.labelling.monitor.scores import Scores, score
+from labnoise.labelling.monitor.servings import Servings
+from labnoise.stats.estimate import Estimate
+
+MOST_REASONS = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Batch:
+    """`findings` has the worst first, and the team's before those of a class or a person."""
+
+    name: Any
+    n_items: int
+    scores: Scores
+    agreement: BatchAgreement
+    findings: tuple[Finding, ...]
+    causes: Causes
+
+    @property
+    def status(self) -> Literal["ok", "unsure", "alert"]:
+        worst = self.findings[0].state if self.findings else State.OPEN
+        return "ok" if worst == State.CLEAR else "alert" if worst == State.ALERT else "unsure"
+
+    @property
+    def reason(self) -> str:
+        if not self.findings:
+            return "there is no gold and no threshold to judge by"
+        reasons = [one.reason for one in self.findings if one.state == self.findings[0].state]
+        rest = [f"and {len(reasons) - MOST_REASONS:,} more"] if len(reasons) > MOST_REASONS else []
+        return "; ".join(reasons[:MOST_REASONS] + rest)
+
+    def alerts_on(self, measure: str) -> bool:
+        return any(one.state == State.ALERT and one.measure == measure for one in self.findings)
+
+    @cached_property
+    def estimates(self) -> dict[str, Estimate]:
+        """This batch alone. Precision and recall are means over the classes."""
+        return {
+            "accuracy": self.scores.accuracy,
+            "precision": self.scores.precision,
+            "recall": self.scores.recall,
+            "disagreement": self.agreement.disagreement,
+            "kappa": self.agreement.kappa,
+        }
+
+
+def judge_batches(servings: Servings, votes: Votes, bars: Mapping[str, Bar]) -> Iterator[Batch]:
+    names = servings.batch_names
+    agreements = grouped_agreement(votes, servings.batch, len(names))
+    disputed = disputed_by_batch(servings, votes)
+    tracks = [findings(measure, names) for measure in measures(servings, votes, bars)]
+    for batch, name in enumerate(names):
+        found = [finding for track in tracks for finding in next(track)]
+        found.sort(key=lambda one: (-one.state, one.member is not None))
+        shortfall = found[0] if found and found[0].state > State.OPEN else None
+        start, stop = servings.span(batch, batch)
+        yield Batch(
+            name,
+            stop - start,
+            score(servings, servings.latest_gold(batch, batch)),
+            agreements[batch],
+            tuple(found),
+            find_causes(servings, votes, disputed, batch, shortfall),
+        )
+
+
+def batch_table(batches: Sequence[Batch]) -> pd.DataFrame:
+    return pd.DataFrame([_row(batch) for batch in batches])
+
+
+def _row(batch: Batch) -> dict[str, Any]:
+    row = {
+        "batch": batch.name,
+        "status": batch.status,
+        "reason": batch.reason,
+        "n_items": batch.n_items,
+        "n_gold": batch.scores.n_gold,
+    }
+    for name, estimate in batch.estimates.items():
+        figures = {"": estimate.value, "_low": estimate.low, "_high": estimate.high}
+        row |= {name + end: float("nan") if x is None else x for end, x in figures.items()}
+    causes = batch.causes
+    between = " as " if causes.on_gold else " / "
+    return row | {
+        "annotators": "; ".join(str(one.annotator) for one in causes.annotators),
+        "label_pairs": "; ".join(f"{one.first}{between}{one.second}" for one in causes.label_pairs),
+        "missed_gold": "; ".join(str(one.item) for one in causes.missed_gold),
+        "disputed_items": "; ".join(str(one.item) for one in causes.disputed_items),
+    }

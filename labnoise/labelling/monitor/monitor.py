@@ -1,0 +1,187 @@
+"""Track a team's quality from batch to batch."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from labnoise.data.annotations.annotations import Annotations, as_annotations
+from labnoise.labelling.agreement.votes import count_votes
+from labnoise.labelling.monitor.alerts import RECENT_CHECKS
+from labnoise.labelling.monitor.bars import DEFAULT_ACCURACY, Bar, choose_bars
+from labnoise.labelling.monitor.batches import Batch, batch_table, judge_batches
+from labnoise.labelling.monitor.findings import batch_span
+from labnoise.labelling.monitor.periods import with_batches
+from labnoise.labelling.monitor.pilots import Pilot, judge_pilots
+from labnoise.labelling.monitor.scores import Scores, annotator_table, class_table, score
+from labnoise.labelling.monitor.servings import Servings, find_servings
+from labnoise.result import Result
+
+
+@dataclass(frozen=True, eq=False)
+class Recent:
+    """The gold of the batches at positions `first` to `last`, each item counted once.
+
+    `n_short` of its items have fewer answers than most items in those batches.
+    """
+
+    first: int
+    last: int
+    scores: Scores
+    classes: pd.DataFrame
+    annotators: pd.DataFrame
+    n_short: int
+
+
+@dataclass(frozen=True, eq=False)
+class Monitoring(Result):
+    """True when it has `passed`.
+
+    Attributes:
+        frame: A row per batch: its status, the reason, its figures and what lies behind them.
+        classes: Precision and recall on gold, a row per batch and class.
+        annotators: Accuracy on gold, a row per batch and person.
+        recent: The gold that the latest status rests on; None without any.
+        bars: The thresholds in force, by keyword.
+    """
+
+    page = "monitor"
+
+    annotations: Annotations
+    frame: pd.DataFrame
+    batches: tuple[Batch, ...]
+    classes: pd.DataFrame
+    annotators: pd.DataFrame
+    recent: Recent | None
+    pilots: tuple[Pilot, ...]
+    bars: Mapping[str, Bar]
+    strict: bool
+
+    @property
+    def status(self) -> str:
+        """The latest batch's: `ok`, `unsure` or `alert`."""
+        return self.batches[-1].status
+
+    @property
+    def passed(self) -> bool:
+        """No alert stands; if `strict`, the status is `ok`."""
+        return self.status == "ok" if self.strict else self.status != "alert"
+
+    def __bool__(self) -> bool:
+        return self.passed
+
+    def __repr__(self) -> str:
+        latest = self.batches[-1]
+        return f"<Monitoring: {latest.status} at {batch_span(latest.name)}: {latest.reason}>"
+
+    def assert_passed(self) -> None:
+        """Fail a test, with the whole summary, where the command would exit 1."""
+        __tracebackhide__ = True
+        if not self.passed:
+            raise AssertionError(str(self))
+
+
+def monitor(
+    answers: Any,
+    *,
+    gold: Any = None,
+    key: Any = None,
+    batch: str | None = None,
+    instructions: str | None = None,
+    min_accuracy: float | str | None = None,
+    min_precision: float | str | None = None,
+    min_recall: float | str | None = None,
+    min_annotator_accuracy: float | str | None = None,
+    min_kappa: float | str | None = None,
+    max_disagreement: float | str | None = None,
+    method: str = "vote",
+    strict: bool = False,
+    config: str | Path | bool = True,
+    scale: str | None = None,
+    order: Sequence[Any] | None = None,
+) -> Monitoring:
+    """Call each batch `ok`, `unsure` or `alert`, and judge each version of the instructions.
+
+    Args:
+        batch: A column, or `day` or `week` to cut batches from timestamps.
+        instructions: The column that names the version of the instructions.
+        min_accuracy: For the consensus on gold. 95% if gold is given and no bar is set on
+            accuracy, precision or recall.
+        min_precision: For the mean over classes, and for each class. So is `min_recall`.
+        method: One of `consensus`'s. Under `vote`, later batches never change an earlier status.
+            A model such as `auto` is fitted to all batches, without gold.
+        strict: Pass on `ok` only.
+        config: The TOML file whose `[tool.labnoise]` has the bars that are not given here: True
+            for the nearest pyproject.toml, False for none.
+    """
+    load = partial(
+        as_annotations,
+        answers,
+        gold=gold,
+        key=key,
+        scale=scale,
+        order=order,
+        instructions=instructions,
+    )
+    annotations = with_batches(load, batch, can_reload=not isinstance(answers, Annotations))
+    given = {
+        "min_accuracy": min_accuracy,
+        "min_precision": min_precision,
+        "min_recall": min_recall,
+        "min_annotator_accuracy": min_annotator_accuracy,
+        "min_kappa": min_kappa,
+        "max_disagreement": max_disagreement,
+    }
+    bars = choose_bars(given, config, has_gold=annotations.gold is not None)
+    servings = find_servings(annotations, method)
+    votes = count_votes(servings.answers.item.codes, servings.answers.label.codes)
+    batches = tuple(judge_batches(servings, votes, bars))
+    pilots = []
+    if annotations.instructions is not None and annotations.gold is not None:
+        bar = bars["min_accuracy"].value if "min_accuracy" in bars else DEFAULT_ACCURACY
+        pilots = judge_pilots(servings, votes, annotations.instructions.names, bar)
+
+    on_gold = servings.gold_answers
+    by_class = class_table([one.scores for one in batches], annotations.label.names)
+    by_person = annotator_table(
+        servings, on_gold, servings.batch[servings.answers.item.codes[on_gold]]
+    )
+    return Monitoring(
+        annotations,
+        batch_table(batches),
+        batches,
+        _with_batch_names(by_class, servings),
+        _with_batch_names(by_person, servings),
+        _recent(servings, batches[-1]),
+        tuple(pilots),
+        bars,
+        strict,
+    )
+
+
+def _with_batch_names(table: pd.DataFrame, servings: Servings) -> pd.DataFrame:
+    return table.set_axis(servings.batch_names[table.index]).reset_index(names="batch")
+
+
+def _recent(servings: Servings, latest: Batch) -> Recent | None:
+    checks = np.unique(servings.batch[servings.scored])[-RECENT_CHECKS:]
+    if not len(checks):
+        return None
+    behind = (one for one in latest.findings if one.on_gold and one.estimate.value is not None)
+    first, last = next(((one.first, one.last) for one in behind), (checks[0], checks[-1]))
+    gold = servings.latest_gold(first, last)
+    scores, sizes = score(servings, gold), np.bincount(servings.answers.item.codes)
+    batch = servings.batch[servings.scored]
+    answers = servings.answers_on(servings.scored[(batch >= first) & (batch <= last)])
+    return Recent(
+        int(first),
+        int(last),
+        scores,
+        class_table([scores], servings.answers.label.names).reset_index(drop=True),
+        annotator_table(servings, answers, np.zeros_like(answers)).reset_index(drop=True),
+        int((sizes[gold] < np.median(sizes[slice(*servings.span(first, last))])).sum()),
+    )

@@ -1,0 +1,141 @@
+"""Each version of the instructions, judged on gold."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from labnoise.labelling.agreement.votes import Votes
+from labnoise.labelling.monitor.alerts import DOUBT_LEVEL
+from labnoise.labelling.monitor.causes import ItemToRead, items_to_read
+from labnoise.labelling.monitor.scores import Scores, score
+from labnoise.labelling.monitor.servings import Servings, is_latest
+from labnoise.stats.arrays import Bools, Ints
+from labnoise.stats.estimate import Estimate
+from labnoise.stats.exact import chance_of_at_most, fisher_test, sign_test
+from labnoise.stats.intervals import wilson_bounds
+
+MOST_MORE_ITEMS = 10_000
+MOST_ITEMS_LISTED = 100
+CHANGE_LEVEL = 0.05
+
+
+@dataclass(frozen=True)
+class Change:
+    """A version against the one before it.
+
+    Attributes:
+        n_fixed: Of the `n_shared` items that both had, those that went from wrong to right.
+        paired: Whether the test is on those items, which it is when they are most of the gold.
+    """
+
+    previous: Any
+    verdict: Literal["better", "worse", "unclear"]
+    p_value: float
+    paired: bool
+    n_shared: int
+    n_fixed: int
+    n_broken: int
+
+
+@dataclass(frozen=True)
+class FailingClass:
+    label: Any
+    n_missed: int
+    n_gold: int
+
+
+@dataclass(frozen=True)
+class Pilot:
+    """`more_items` is the new gold that would settle the verdict if accuracy held.
+
+    It is None when the verdict is settled, or when accuracy is too near the bar ever to settle it.
+    """
+
+    version: Any
+    bar: float
+    n_gold: int
+    accuracy: Estimate
+    verdict: Literal["above", "below", "needs more"]
+    more_items: int | None
+    change: Change | None
+    failing_classes: tuple[FailingClass, ...]
+    n_failing: int
+    failing_items: tuple[ItemToRead, ...]
+
+
+def judge_pilots(servings: Servings, votes: Votes, names: pd.Index, bar: float) -> list[Pilot]:
+    """In the order in which the versions first appear in the batches."""
+    pilots: list[Pilot] = []
+    before: tuple[Any, Ints] | None = None
+    for version in pd.unique(servings.version):
+        rows = servings.scored[servings.version[servings.scored] == version]
+        rows = rows[is_latest(servings.item[rows])]
+        scores, missed = score(servings, rows), rows[~servings.right[rows]]
+        verdict, more = _verdict(len(rows) - len(missed), len(rows), bar)
+        pilots.append(
+            Pilot(
+                names[version],
+                bar,
+                len(rows),
+                scores.accuracy,
+                verdict,
+                more,
+                _change(servings, *before, rows) if before and len(rows) else None,
+                _failing_classes(scores, servings.answers.label.names, bar),
+                len(missed),
+                items_to_read(servings, votes, missed[:MOST_ITEMS_LISTED]),
+            )
+        )
+        if len(rows):
+            before = names[version], rows
+    return pilots
+
+
+def _verdict(
+    hits: int, trials: int, bar: float
+) -> tuple[Literal["above", "below", "needs more"], int | None]:
+    # Without any gold, the least that could do: a flawless run.
+    accuracy = hits / trials if trials else 1.0
+    sizes = trials + np.arange(MOST_MORE_ITEMS + 1)
+    low, high = wilson_bounds(accuracy * sizes, sizes)
+    settled: Bools = (low >= bar) & (sizes > 0)
+    if accuracy < bar:
+        # On a few items Wilson's upper bound is too quick to condemn.
+        settled = (high < bar) & (chance_of_at_most(accuracy * sizes, sizes, bar) < DOUBT_LEVEL)
+    if settled[0]:
+        return ("below" if accuracy < bar else "above"), None
+    return "needs more", int(settled.argmax()) if settled.any() else None
+
+
+def _change(servings: Servings, previous: Any, old: Ints, new: Ints) -> Change:
+    was, now = servings.right[old], servings.right[new]
+    _, in_old, in_new = np.intersect1d(servings.item[old], servings.item[new], return_indices=True)
+    fixed, broken = (
+        int((a & ~b).sum()) for a, b in ((now[in_new], was[in_old]), (was[in_old], now[in_new]))
+    )
+    paired = 2 * len(in_old) > min(len(old), len(new))
+    if paired:
+        p_value, rose = sign_test(fixed, broken), fixed > broken
+    else:
+        p_value = fisher_test(int(now.sum()), len(now), int(was.sum()), len(was))
+        rose = bool(now.mean() > was.mean())
+    if p_value >= CHANGE_LEVEL:
+        return Change(previous, "unclear", p_value, paired, len(in_old), fixed, broken)
+    return Change(
+        previous, "better" if rose else "worse", p_value, paired, len(in_old), fixed, broken
+    )
+
+
+def _failing_classes(scores: Scores, names: pd.Index, bar: float) -> tuple[FailingClass, ...]:
+    recall = scores.n_right / scores.n_true
+    return tuple(
+        FailingClass(
+            names[scores.classes[at]],
+            int(scores.n_true[at] - scores.n_right[at]),
+            int(scores.n_true[at]),
+        )
+        for at in np.argsort(recall, kind="stable")
+        if recall[at] < bar
+    )

@@ -1,0 +1,100 @@
+"""The consensus and each annotator, scored on gold."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from labnoise.data.tables.coded import GAP
+from labnoise.labelling.monitor.servings import Servings, is_latest
+from labnoise.stats.arrays import Ints
+from labnoise.stats.clustered import shares_of
+from labnoise.stats.estimate import Estimate
+from labnoise.stats.intervals import mean_of_shares, proportion
+
+NO_GOLD = "no gold item was answered"
+NONE_GIVEN = "no class of the gold was given"
+
+
+@dataclass(frozen=True, eq=False)
+class Scores:
+    """The consensus on some gold items. Arrays have an entry per class that those items hold.
+
+    Attributes:
+        n_true: Items whose gold label is the class.
+        n_given: Items that the consensus gave the class.
+    """
+
+    classes: Ints
+    n_true: Ints
+    n_given: Ints
+    n_right: Ints
+    n_tied: int
+
+    @property
+    def n_gold(self) -> int:
+        return int(self.n_true.sum())
+
+    @property
+    def accuracy(self) -> Estimate:
+        return proportion(int(self.n_right.sum()), self.n_gold, if_empty=NO_GOLD)
+
+    @property
+    def precision(self) -> Estimate:
+        """The plain mean over the classes that were given."""
+        return self._mean(self.n_given, NONE_GIVEN)
+
+    @property
+    def recall(self) -> Estimate:
+        return self._mean(self.n_true, NO_GOLD)
+
+    def _mean(self, trials: Ints, if_empty: str) -> Estimate:
+        hits, total = mean_of_shares(self.n_right.astype(float), trials.astype(float))
+        return proportion(float(hits), float(total), if_empty=if_empty if self.n_gold else NO_GOLD)
+
+
+def score(servings: Servings, rows: Ints) -> Scores:
+    """`rows` are servings of gold, one for each item."""
+    gold, label = servings.gold[rows], servings.label[rows]
+    n_true, n_given, n_right = (
+        np.bincount(codes, minlength=servings.answers.label.n_names)
+        for codes in (gold, label[label != GAP], gold[gold == label])
+    )
+    held = np.flatnonzero(n_true)
+    return Scores(held, n_true[held], n_given[held], n_right[held], int((label == GAP).sum()))
+
+
+def class_table(scores: list[Scores], names: pd.Index) -> pd.DataFrame:
+    """A row per class of each of `scores`, whose position is the index."""
+    classes, n_true, n_given, n_right = (
+        np.concatenate([getattr(one, name) for one in scores])
+        for name in ("classes", "n_true", "n_given", "n_right")
+    )
+    return pd.DataFrame(
+        {
+            "label": names[classes],
+            "n_gold": n_true,
+            **shares_of(n_right, n_given).columns("precision"),
+            **shares_of(n_right, n_true).columns("recall"),
+        },
+        index=np.repeat(np.arange(len(scores)), [len(one.classes) for one in scores]),
+    )
+
+
+def annotator_table(servings: Servings, answers: Ints, group: Ints) -> pd.DataFrame:
+    """A row per person in each `group` (the index) of these answers on gold.
+
+    Of a person's answers on one item within a group, the latest counts.
+    """
+    people = servings.answers.annotator
+    serving = servings.answers.item.codes[answers]
+    slot, keys = pd.factorize(group * people.n_names + people.codes[answers], sort=True)
+    counted = is_latest(slot * len(servings.item_names) + servings.item[serving])
+    right = servings.answers.label.codes[answers] == servings.gold[serving]
+    hits, trials = (
+        np.bincount(slot[rows], minlength=len(keys)) for rows in (counted & right, counted)
+    )
+    columns = {"annotator": people.names[keys % people.n_names], "n_gold": trials}
+    return pd.DataFrame(
+        {**columns, **shares_of(hits, trials).columns("accuracy")}, index=keys // people.n_names
+    )

@@ -1,0 +1,127 @@
+"""A *serving* is one item in one batch under one version of the instructions."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from labnoise.data.annotations.annotations import Annotations
+from labnoise.data.tables.coded import GAP, Coded
+from labnoise.errors import InputError
+from labnoise.labelling.consensus.methods import labels_by, method_named, method_on
+from labnoise.labelling.monitor.periods import gathered_batches
+from labnoise.stats.arrays import Bools, Ints
+
+ONLY_BATCH = "all"
+MOST_NUMERIC_LABELS = 101
+
+
+@dataclass(frozen=True, eq=False)
+class Servings:
+    """One entry per serving, in the order of batches, then of versions.
+
+    Attributes:
+        label: The consensus, reached without gold; `GAP` for a tie, which is never right.
+        answers: The input, sorted by serving, whose `item` codes are positions in these arrays.
+    """
+
+    batch: Ints
+    version: Ints
+    item: Ints
+    gold: Ints
+    label: Ints
+    answers: Annotations
+    batch_names: pd.Index
+    item_names: list[Any]
+
+    @cached_property
+    def label_names(self) -> list[Any]:
+        return self.answers.label.names.tolist()
+
+    @cached_property
+    def scored(self) -> Ints:
+        """The servings of gold."""
+        return np.flatnonzero(self.gold != GAP)
+
+    @cached_property
+    def right(self) -> Bools:
+        return (self.label == self.gold) & (self.gold != GAP)
+
+    @cached_property
+    def gold_answers(self) -> Ints:
+        """The rows of `answers` that are on gold."""
+        return np.flatnonzero(self.gold[self.answers.item.codes] != GAP)
+
+    def span(self, first: int, last: int) -> tuple[int, int]:
+        """Where the servings of batches `first` to `last` start and stop."""
+        start, stop = np.searchsorted(self.batch, [first, last + 1])
+        return int(start), int(stop)
+
+    def latest_gold(self, first: int, last: int) -> Ints:
+        """The latest serving of each gold item in batches `first` to `last`."""
+        start, stop = self.span(first, last)
+        rows = self.scored[slice(*self.scored.searchsorted([start, stop]))]
+        return rows[self._served_next[rows] >= stop]
+
+    def answers_on(self, rows: Ints) -> Ints:
+        """The rows of `answers` that belong to these servings."""
+        starts, sizes = self._answer_starts[rows], self._answer_starts[rows + 1]
+        sizes = sizes - starts
+        return np.repeat(starts - (sizes.cumsum() - sizes), sizes) + np.arange(sizes.sum())
+
+    @cached_property
+    def _served_next(self) -> Ints:
+        """For gold, the item's next serving; past the end if there is none."""
+        following = np.full(len(self.item), len(self.item))
+        rows = pd.Series(self.scored).groupby(self.item[self.scored])
+        following[self.scored] = rows.shift(-1, fill_value=len(self.item))
+        return following
+
+    @cached_property
+    def _answer_starts(self) -> Ints:
+        return np.searchsorted(self.answers.item.codes, np.arange(len(self.item) + 1))
+
+
+def is_latest(subjects: Ints) -> Bools:
+    """Marks the last occurrence of each subject."""
+    return ~pd.Index(subjects).duplicated(keep="last")
+
+
+def find_servings(annotations: Annotations, method: str) -> Servings:
+    method = method_named(method)
+    if annotations.scale != "nominal" and annotations.label.n_names > MOST_NUMERIC_LABELS:
+        raise InputError(
+            f"monitor compares labels exactly, and these ratings take {annotations.label.n_names:,}"
+            f" values. Round them to at most {MOST_NUMERIC_LABELS} levels, or use `agreement`."
+        )
+    only = Coded(np.zeros(annotations.n_answers, np.intp), pd.Index([ONLY_BATCH]))
+    versions = annotations.instructions or only
+    batches, waiting = gathered_batches(annotations, annotations.batch or versions, versions.codes)
+    shape = (batches.n_names, versions.n_names, annotations.item.n_names)
+    keys = np.ravel_multi_index((batches.codes, versions.codes, annotations.item.codes), shape)
+    order = np.argsort(keys, kind="stable")
+    starts = np.diff(keys[order], prepend=-1) > 0
+    batch, version, item = np.unravel_index(keys[order][starts], shape)
+    answers = Annotations(
+        Coded(starts.cumsum() - 1, pd.RangeIndex(len(item))),
+        annotations.annotator.take(order),
+        annotations.label.take(order),
+        annotations.scale,
+        annotations.values,
+    )
+    gold = np.full(len(item), GAP) if annotations.gold is None else annotations.gold[item]
+    gold[waiting[order][starts]] = GAP
+    label = _consensus(answers, method)
+    return Servings(
+        batch, version, item, gold, label, answers, batches.names, annotations.item.names.tolist()
+    )
+
+
+def _consensus(answers: Annotations, method: str) -> Ints:
+    # Ratings are compared exactly, so they are combined as ordered classes and never averaged.
+    if answers.scale != "nominal":
+        answers = replace(answers, scale="ordinal")
+    labels = labels_by(method_on(answers.scale, method), answers, use_gold=False)
+    return np.where(labels.tied, GAP, labels.codes)

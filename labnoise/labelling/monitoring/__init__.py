@@ -1,1 +1,0 @@
-"""The parts of `monitor`: measures, the alert rule, the causes of an alert, and pilots."""

@@ -1,1 +1,0 @@
-"""Ways to judge each annotator's work."""

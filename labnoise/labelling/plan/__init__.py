@@ -1,0 +1,1 @@
+"""`labnoise plan`. Its function is in `plan.py`, beside its parts."""

@@ -1,0 +1,165 @@
+"""What the work lists show: the same columns, written the same way, for tasks and gold."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from labnoise.data.annotations.gold import GOLD_NAMES
+from labnoise.data.annotations.roles import OPTIONAL, USUAL_NAMES
+from labnoise.data.tables.coded import Coded, code_labels
+from labnoise.data.tables.columns import column_named, find_column, folded_name
+from labnoise.errors import InputError, listed
+from labnoise.labelling.plan.tables import as_text_table, needed_column, unique_ids
+from labnoise.labelling.plan.tells import is_free_text, tell
+
+ID_NAMES = (*USUAL_NAMES["item"], "id")
+NEVER_SHOWN = {
+    **dict.fromkeys(
+        map(folded_name, ("label", *USUAL_NAMES["annotator"])), "the lists have their own"
+    ),
+    **dict.fromkeys(("item", "itemid", "taskid", "id", "original"), "it is an id"),
+}
+# The other commands would take these for facts about the answer, once the lists come back.
+RENAMED = {"task", *(folded_name(name) for role in OPTIONAL for name in USUAL_NAMES[role])}
+PLAIN_NUMBER = r"-?(0|[1-9]\d*)(\.\d+)?"
+
+
+@dataclass(frozen=True, eq=False)
+class Content:
+    """`tasks` and `pool` have the same columns, and the real ids as their index.
+
+    Attributes:
+        classes: The trusted label of each row of `pool`.
+        left_out: The tasks' columns that are not shown, with the reason.
+    """
+
+    tasks: pd.DataFrame
+    pool: pd.DataFrame
+    classes: Coded
+    task_ids: pd.Index
+    left_out: Mapping[str, str]
+    notes: tuple[str, ...]
+    warnings: tuple[str, ...]
+
+
+def prepare_content(
+    tasks: Any, gold: Any, id: str | None, show: Sequence[str], spellings: str | None
+) -> Content:
+    tasks, pool, labels = _read(tasks, gold, id)
+    task_ids, both = tasks.index, tasks.index.intersection(pool.index)
+    notes, warnings = [], []
+    show = [column_named(tasks, name, "--show") for name in show]
+    candidates, left_out = _candidates(tasks, show)
+    pool = pool.rename(columns={find_column(pool, name): name for name in candidates})
+    tasks, pool = _written_alike(tasks[candidates], pool.reindex(columns=candidates).astype("str"))
+    _check_same_items(tasks.loc[both], pool.loc[both])
+    pool = pool.fillna(tasks.loc[both])
+    tasks = tasks.drop(both)
+    if len(both):
+        notes.append(f"Tasks that are gold ({len(both):,}) are served as gold only, in their turn.")
+    if candidates and pool.isna().all(axis=None):
+        raise InputError(
+            f"The gold has none of the tasks' columns ({listed(candidates, 5)}), so it would stand"
+            " out as blank. Add them to the gold, or put the gold items among the tasks."
+        )
+
+    filled = pool.dropna(how="all") if candidates else pool
+    tells = {name: tell(tasks[name], filled[name]) for name in candidates} if len(tasks) else {}
+    for name, why in tells.items():
+        if why is None:
+            continue
+        needed = name in show or is_free_text(tasks[name]) or all(tells.values())
+        if needed and filled[name].notna().any():
+            warnings.append(f"Column {name!r} may give gold away: {why}.")
+        elif name in show:
+            raise InputError(f"Cannot show {name!r}, since {why}. Add it to the gold.")
+        else:
+            left_out[name] = why
+    shown = [name for name in candidates if name not in left_out]
+    if not shown:
+        warnings.append("The lists have nothing to look at but ids, which only the key maps back.")
+
+    expected = [name for name in shown if tasks[name].notna().all() and filled[name].notna().any()]
+    usable = labels.notna() & pool.index.isin(filled.index) & pool[expected].notna().all(axis=1)
+    if not usable.any():
+        raise InputError("No gold item has both a label and the tasks' columns. Fill them in.")
+    if not usable.all():
+        warnings.append(
+            "Gold without a label, or blank where no task is, cannot be served:"
+            f" {listed(pool.index[~usable], 3)}."
+        )
+    classes = code_labels(labels.dropna(), spellings=spellings)
+    names = {name: f"task_{name}" for name in shown if folded_name(name) in RENAMED}
+    return Content(
+        tasks[shown].rename(columns=names),
+        pool.loc[usable, shown].rename(columns=names),
+        classes.take(usable[labels.notna()].to_numpy()),
+        task_ids,
+        left_out,
+        (*notes, *classes.notes),
+        tuple(warnings),
+    )
+
+
+def _read(tasks: Any, gold: Any, id: str | None) -> tuple[pd.DataFrame, pd.DataFrame, pd.Series]:
+    if isinstance(gold, Mapping) and "label" not in gold:
+        gold = {"item": list(gold), "label": list(gold.values())}
+    if isinstance(tasks, list | tuple) and tasks and not isinstance(tasks[0], Mapping):
+        tasks = {"item": tasks}
+    tasks, gold = as_text_table(tasks, "tasks"), as_text_table(gold, "gold")
+    own = [id] if id else []
+    task, number = find_column(tasks, "task"), find_column(tasks, "id")
+    if not own and task and number and tasks[task].str.contains(" ").any():
+        own = [find_column(tasks, "item") or number]  # here `task` is the text, not its name
+    tasks = unique_ids(tasks, needed_column(tasks, "tasks", *(own or ID_NAMES)), "tasks")
+    gold = unique_ids(gold, needed_column(gold, "gold", *own, *ID_NAMES), "gold")
+    label = needed_column(gold, "gold", *GOLD_NAMES["label"])
+    return tasks, gold.drop(columns=label), gold[label]
+
+
+def _candidates(tasks: pd.DataFrame, show: Sequence[str]) -> tuple[list[str], dict[str, str]]:
+    """The columns that might be shown, and the reason for each that may not."""
+    for name in show:
+        if why := NEVER_SHOWN.get(folded_name(name)):
+            raise InputError(f"Cannot show {name!r}: {why}. Give the column another name.")
+    if show:
+        return list(dict.fromkeys(show)), {}
+    left_out = {}
+    for name in tasks:
+        if why := NEVER_SHOWN.get(folded_name(name)):
+            left_out[name] = why
+        elif tasks[name].isna().all():
+            left_out[name] = "it is empty"
+        elif (tasks[name] == tasks.index).all():
+            left_out[name] = "it is a copy of the id"
+    return [name for name in tasks if name not in left_out], left_out
+
+
+def _written_alike(tasks: pd.DataFrame, pool: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Drop the trailing zeros of a column of numbers if the two tables differ in having them."""
+    tasks, pool = tasks.copy(), pool.copy()
+    for name in tasks:
+        sides = [table[name].dropna() for table in (pool, tasks)]
+        if len(sides[0]) and all(side.str.fullmatch(PLAIN_NUMBER).all() for side in sides):
+            padded = [side.str.contains(r"\.\d*0$").any() for side in sides]
+            places = [side.str.replace(r"^[^.]*", "", regex=True).str.len().max() for side in sides]
+            if padded[0] != padded[1] or (padded[0] and places[0] != places[1]):
+                for table in (tasks, pool):
+                    table[name] = table[name].str.replace(
+                        r"\.0+$|(\.\d*[1-9])0+$", r"\1", regex=True
+                    )
+    return tasks, pool
+
+
+def _check_same_items(tasks: pd.DataFrame, pool: pd.DataFrame) -> None:
+    """A task that took a gold item's id would be scored against that item's label."""
+    telling = [name for name in tasks if is_free_text(tasks[name])] or list(tasks)
+    for name in telling:
+        ours, theirs = tasks[name].str.strip(), pool[name].str.strip()
+        if (differ := ours.notna() & theirs.notna() & (ours != theirs)).any():
+            raise InputError(
+                f"Tasks and gold share ids but differ in {name!r}:"
+                f" {listed(tasks.index[differ], 5)}. Give different items different ids."
+            )

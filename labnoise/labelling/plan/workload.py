@@ -1,0 +1,102 @@
+"""How many answers each person is asked for."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from labnoise.data.tables.shares import parse_share
+from labnoise.errors import InputError
+from labnoise.labelling.plan.team import Team
+from labnoise.stats.arrays import Floats, Ints
+
+DEFAULT_CAP = 2  # times an even share
+MOST_GOLD_IN_A_LIST = 1 / 3
+
+
+@dataclass(frozen=True, eq=False)
+class Workload:
+    """Per person. `cap` is the most that anyone may get, gold included."""
+
+    tasks: Ints
+    gold: Ints
+    cap: int
+
+
+def share_out(
+    team: Team, n_tasks: int, n_gold: int, per_task: int, cap: int | float | str | None, seen: Ints
+) -> Workload:
+    """Split the work by weight. `seen` counts the gold that each person has had so far."""
+    n_items = n_tasks + n_gold
+    answers = n_items * per_task
+    limit = min(_cap_in_answers(cap, answers, team.size), n_items)
+    _check_possible(team.size, answers, per_task, limit)
+    # Where there is not enough to go round, those who have been checked least come first.
+    queue = np.argsort(seen, kind="stable")
+    least = np.where(team.is_new, answers // team.size, min(1, answers // team.size))
+    loads = apportion(answers, team.weight, least, np.full(team.size, limit), queue)
+
+    # Gold judges people, so it is not split by record: a short list needs as much as a long one.
+    most = np.ceil(loads * max(MOST_GOLD_IN_A_LIST, n_gold / n_items)).astype(int)
+    gold = apportion(
+        n_gold * per_task,
+        np.where(team.is_new, 2.0, 1.0),
+        np.maximum(loads - n_tasks, 0),
+        np.minimum(most, np.minimum(loads, n_gold)),
+        queue,
+    )
+    return Workload(loads - gold, gold, limit)
+
+
+def apportion(total: int, weights: Floats, least: Ints, most: Ints, queue: Ints) -> Ints:
+    """Whole numbers within the bounds that add up to `total`, as near to the weights as may be.
+
+    What rounding leaves over goes to the largest remainders, and among equals along `queue`.
+    """
+    low, high = 0.0, total / weights.min()
+    for _ in range(80):
+        scale = (low + high) / 2
+        enough = np.clip(scale * weights, least, most).sum() >= total
+        low, high = (low, scale) if enough else (scale, high)
+    exact = np.clip(high * weights, least, most).round(6)
+    counts = exact.astype(int)
+    by_remainder = queue[np.argsort((counts - exact)[queue].round(6), kind="stable")]
+    counts[by_remainder[: total - counts.sum()]] += 1
+    return counts
+
+
+def _cap_in_answers(cap: int | float | str | None, answers: int, people: int) -> int:
+    if cap is None:
+        return math.ceil(DEFAULT_CAP * answers / people)
+    if str(cap).strip().isdecimal() or (isinstance(cap, float) and cap > 1 and cap.is_integer()):
+        limit = int(cap)
+    else:
+        try:
+            limit = math.floor(round(parse_share(cap) * answers, 6))
+        except InputError:
+            raise InputError(
+                "--cap must be a count, such as 200, or a share of the batch's answers,"
+                f" such as 20%, but is {str(cap)!r}."
+            ) from None
+    if limit < 1:
+        raise InputError(
+            f"--cap {cap} allows nobody even one of the batch's {answers:,} answers. Raise it."
+        )
+    return limit
+
+
+def _check_possible(people: int, answers: int, per_task: int, limit: int) -> None:
+    needed = max(per_task, math.ceil(answers / limit))
+    if people >= needed:
+        return
+    short = f"{needed - people:,} more {'person' if needed - people == 1 else 'people'}"
+    if needed == per_task:
+        raise InputError(
+            f"This plan needs {short}: each task goes to {per_task} different people, and the team"
+            f" has {people:,}. Add to the team, or lower --per-task."
+        )
+    other = f"raise --cap to {math.ceil(answers / people):,}, " if people >= per_task else ""
+    raise InputError(
+        f"This plan needs {short}: {answers:,} answers at no more than {limit:,} each take"
+        f" {needed:,}, and the team has {people:,}. Add to the team, {other}or plan fewer tasks."
+    )

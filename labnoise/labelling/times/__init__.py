@@ -1,1 +1,0 @@
-"""The time that answers take, set against their accuracy."""

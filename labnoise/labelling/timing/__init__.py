@@ -1,0 +1,1 @@
+"""`labnoise timing`. Its function is in `timing.py`, beside its parts."""

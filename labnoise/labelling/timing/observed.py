@@ -1,0 +1,93 @@
+"""Accuracy and disagreement of quick answers beside slow ones. Nothing here shows a cause."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from labnoise.labelling.timing.marks import TimedMarks
+from labnoise.stats.arrays import Floats, Ints
+from labnoise.stats.clustered import Bounded, clustered_shares
+from labnoise.stats.counts import group_medians
+from labnoise.stats.estimate import Estimate
+
+MOST_BANDS = 5
+LEAST_IN_A_BAND = 20
+UNMARKED = "too few timed answers have gold, or other answers to be marked against"
+ALIKE = "there are no different times to compare"
+UNPAIRED = "too few timed answers share their item with another"
+
+
+@dataclass(frozen=True)
+class Band:
+    """Answers of similar length. `differing` is the chance that another on the item differs."""
+
+    shortest: float
+    median: float
+    longest: float
+    n_answers: int
+    accuracy: Estimate
+    differing: Estimate
+
+
+@dataclass(frozen=True)
+class Contrast:
+    """The slower half of the answers less the quicker half, as differences of shares."""
+
+    accuracy: Estimate
+    differing: Estimate
+
+
+def slower_against_quicker(marks: TimedMarks, item: Ints, *, within: Ints) -> Contrast:
+    """Answers are split in half within each code of `within`."""
+    half, everyone = halves(marks.seconds, within, int(within.max()) + 1), np.zeros_like(item)
+    accuracy, differing = (
+        slower_minus_quicker(outcome, half, item, everyone, 1).at(
+            0, reason if half.any() else ALIKE
+        )
+        for outcome, reason in ((marks.right, UNMARKED), (marks.differing, UNPAIRED))
+    )
+    return Contrast(accuracy, differing)
+
+
+def time_bands(marks: TimedMarks, item: Ints) -> list[Band]:
+    """Bands of about equal size, the quickest first. Equal times share a band."""
+    timed = ~np.isnan(marks.seconds)
+    seconds, item = marks.seconds[timed], item[timed]
+    if not len(seconds):
+        return []
+    wanted = int(np.clip(len(seconds) // LEAST_IN_A_BAND, 1, MOST_BANDS))
+    edges = np.quantile(seconds, np.arange(1, wanted) / wanted)
+    # A time that many share sits on an edge; counting both sides gives it a band of its own.
+    on_several = edges.searchsorted(seconds, "right") - edges.searchsorted(seconds) > 1
+    band = pd.factorize(2 * edges.searchsorted(seconds) + on_several, sort=True)[0]
+    spans = pd.Series(seconds).groupby(band).agg(["min", "median", "max", "size"])
+    accuracy, differing = (
+        clustered_shares(outcome[timed], item, band, len(spans))
+        for outcome in (marks.right, marks.differing)
+    )
+    return [
+        Band(shortest, median, longest, size, accuracy.at(at, UNMARKED), differing.at(at, UNPAIRED))
+        for at, shortest, median, longest, size in spans.itertuples()
+    ]
+
+
+def halves(seconds: Floats, within: Ints, n_groups: int) -> Ints:
+    """1 for the slower half of each group, -1 for the quicker, 0 if it has no two times."""
+    side = np.sign(seconds - group_medians(seconds, within, n_groups)[within])
+    slower, quicker = (np.bincount(within, side == sign, n_groups) for sign in (1, -1))
+    middle = np.where(slower < quicker, 1, -1) * (slower + quicker > 0)
+    return np.nan_to_num(np.where(side == 0, middle[within], side)).astype(int)
+
+
+def slower_minus_quicker(
+    outcome: Floats, half: Ints, item: Ints, group: Ints, n_groups: int
+) -> Bounded:
+    """For each group, the mean outcome of its slower answers less that of its quicker ones."""
+    both = clustered_shares(
+        np.where(half, outcome, np.nan), item, 2 * group + (half > 0), 2 * n_groups
+    )
+    slower, quicker = (
+        Bounded(both.value[at::2], both.low[at::2], both.high[at::2]) for at in (1, 0)
+    )
+    return slower.minus(quicker)
