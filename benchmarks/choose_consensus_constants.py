@@ -15,8 +15,8 @@ from labnoise.labelling.consensus.ballots import ballots_of
 from labnoise.labelling.consensus.blend import Caution, fit_model, mix_with_vote
 
 DISCOUNTS = (0.15, 0.3, 0.6)
-LEAST_SHARES = (0, 0.1, 0.2, 0.3)
-MOST_COSTS = (0.005, 0.01, 0.02)
+MIN_SHARES = (0, 0.1, 0.2, 0.3)
+MAX_COSTS = (0.005, 0.01, 0.02)
 
 
 def accuracies(answers, truth):
@@ -24,7 +24,7 @@ def accuracies(answers, truth):
     ballots, found = ballots_of(annotations, use_gold=False), {}
     for discount in DISCOUNTS:
         model = fit_model(ballots, discount)
-        for share, cost in product(LEAST_SHARES, MOST_COSTS):
+        for share, cost in product(MIN_SHARES, MAX_COSTS):
             codes = mix_with_vote(annotations, model, Caution(share, cost)).codes
             labels = pd.Series(annotations.label.decode(codes), annotations.item.names)
             found[discount, share, cost] = (labels[truth.index] == truth).mean()
@@ -34,9 +34,7 @@ def accuracies(answers, truth):
 def choose(table, vote):
     """The best mean accuracy among the settings that stay near the vote on every set."""
     shortfall = (vote[table.columns] - table).max(axis=1)
-    return (
-        table[shortfall <= max(crowd_sets.MOST_BELOW_VOTE, shortfall.min())].mean(axis=1).idxmax()
-    )
+    return table[shortfall <= max(crowd_sets.MAX_BELOW_VOTE, shortfall.min())].mean(axis=1).idxmax()
 
 
 if __name__ == "__main__":

@@ -12,8 +12,8 @@ CATEGORICAL = (
 NUMERIC = ("affect_emotions", "movie_ratings")
 # These played no part in the design of the default.
 HELD_OUT = ("amazon_isbook", "leaves6", "music_genre", "sentiment_polarity")
-MOST_BELOW_VOTE = 0.015
-FEWEST_TO_RANK = 10
+MAX_BELOW_VOTE = 0.015
+MIN_TO_RANK = 10
 
 
 @cache
@@ -45,4 +45,4 @@ def ranking(skills, answers, truth):
     """Spearman's correlation with true accuracy, among people with enough answers to know it."""
     known = answers[answers["item"].isin(truth.index)]
     right = (known["label"] == known["item"].map(truth)).groupby(known["annotator"])
-    return right.mean()[right.size() >= FEWEST_TO_RANK].corr(skills, method="spearman")
+    return right.mean()[right.size() >= MIN_TO_RANK].corr(skills, method="spearman")

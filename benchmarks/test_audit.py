@@ -15,7 +15,7 @@ from labnoise.noise import inject
 from labnoise.stats.intervals import wilson_bounds
 
 DRAWS, VERDICTS = 2_000, 200
-LEAST_COVERAGE, MOST_WIDTH = 0.93, 0.7
+MIN_COVERAGE, MAX_WIDTH = 0.93, 0.7
 NOISE_SEEDS = [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(1, 20))]
 
 
@@ -62,7 +62,7 @@ def test_digits_with_a_tenth_of_the_key_wrong(kind, seed, baseline):
         models = [logistic] if name == "accuracy" else [logistic, neighbours]
         design = stratified_design(key, np.array(models))
         coverage, _, bias = trial(design, samples(design), key, truth, *labels)
-        assert coverage >= LEAST_COVERAGE
+        assert coverage >= MIN_COVERAGE
         assert bias < 4
         baseline.check_value(f"audit/digits/{kind}/{seed}/{name}", coverage, tolerance=0.03)
 
@@ -78,8 +78,8 @@ def test_cifar(cifar, given, baseline):
     right = np.random.default_rng(0).binomial(VERDICTS, np.mean(model == truth), 100_000)
     low, high = wilson_bounds(right, VERDICTS)
     ratio = width / float(np.mean(high - low))
-    assert min(coverage, key_coverage) >= LEAST_COVERAGE
-    assert ratio <= MOST_WIDTH
+    assert min(coverage, key_coverage) >= MIN_COVERAGE
+    assert ratio <= MAX_WIDTH
     assert bias < 4
     figures = {"coverage": coverage, "key_coverage": key_coverage, "width_over_wilson": ratio}
     for name, value in figures.items():
@@ -102,7 +102,7 @@ def test_cifar_in_other_hands(cifar, case, baseline):
             probabilities + np.random.default_rng(0).normal(0, 0.1, (len(key), 10)), 1
         )
     coverage, width, _ = trial(design, drawn, key, truth, model, verdicts=verdicts)
-    assert coverage >= LEAST_COVERAGE
+    assert coverage >= MIN_COVERAGE
     baseline.check_value(f"audit/cifar/{case}/coverage", coverage, tolerance=0.02)
     baseline.check_value(f"audit/cifar/{case}/width", width, tolerance=0.002)
 

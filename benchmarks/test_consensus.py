@@ -30,7 +30,7 @@ def test_the_targets(real_data):
     accuracy = np.array([scored(real_data, name)[0] for name in crowd_sets.CATEGORICAL])
     vote = crowd_sets.peers_vote(real_data)[list(crowd_sets.CATEGORICAL)]
     assert accuracy.mean() >= 0.812
-    assert (vote - accuracy).max() <= crowd_sets.MOST_BELOW_VOTE
+    assert (vote - accuracy).max() <= crowd_sets.MAX_BELOW_VOTE
 
 
 @pytest.mark.parametrize("name", crowd_sets.NUMERIC)

@@ -9,7 +9,7 @@ import pytest
 from sklearn.metrics import average_precision_score, f1_score
 
 from labnoise import find
-from labnoise.cleaning.find import blend, learning, suspicion
+from labnoise.cleaning.find import blend, learning, scoring
 from labnoise.lab.study import PAIRS, digits
 from labnoise.noise import inject
 
@@ -19,7 +19,7 @@ REAL_SETS = (
     "music_genre", "leaves6", "sentiment_polarity", "amazon_isbook", "noisy_agnews",
     "cifar10n_aggregate", "roman_numerals",
 )  # fmt: skip
-LEAST_MEAN_AP, LEAST_MEAN_F1, MOST_BELOW_BEST_PEER = 0.69, 0.56, 0.02
+MIN_MEAN_AP, MIN_MEAN_F1, MAX_BELOW_BEST_PEER = 0.69, 0.56, 0.02
 
 
 def on_digits(kind, rate, seed):
@@ -81,13 +81,13 @@ def test_real_mistakes(name, real_data, baseline):
     baseline.check_value(f"finder/{name}-ap", precision, tolerance=0.015)
     baseline.check_value(f"finder/{name}-f1", f1, tolerance=0.03)
     peers = pd.read_csv(real_data / "peers-finder.tsv", sep="\t", index_col="name")
-    assert precision >= peers.loc[name, "ap_best"] - MOST_BELOW_BEST_PEER
+    assert precision >= peers.loc[name, "ap_best"] - MAX_BELOW_BEST_PEER
 
 
 def test_real_mistakes_on_average(real_data):
     precision, f1 = np.mean([scored_once(real_data, name) for name in REAL_SETS], axis=0)
-    assert precision >= LEAST_MEAN_AP
-    assert f1 >= LEAST_MEAN_F1
+    assert precision >= MIN_MEAN_AP
+    assert f1 >= MIN_MEAN_F1
 
 
 @pytest.mark.slow
@@ -100,8 +100,8 @@ def test_constants_chosen_without_a_set_meet_the_targets_on_it(real_data, monkey
                 patch.setattr(learning, step, first_answer_of(getattr(learning, step)))
             for setting, (swap_spread, least_faith, most_faith) in enumerate(grid):
                 patch.setattr(blend, "SWAP_SPREAD", swap_spread)
-                patch.setattr(suspicion, "LEAST_FAITH", least_faith)
-                patch.setattr(suspicion, "MOST_FAITH", most_faith)
+                patch.setattr(scoring, "MIN_FAITH", least_faith)
+                patch.setattr(scoring, "MAX_FAITH", most_faith)
                 scores[position, setting] = scored(real_data, name)
     chosen = (scores.sum(axis=0) - scores).sum(axis=2).argmax(axis=1)
     held_out = scores[np.arange(len(REAL_SETS)), chosen]
@@ -109,8 +109,8 @@ def test_constants_chosen_without_a_set_meet_the_targets_on_it(real_data, monkey
         print(f"{name}: {grid[setting]} AP {precision:.3f} F1 {f1:.3f}")
     precision, f1 = held_out.mean(axis=0)
     print(f"mean AP {precision:.3f} F1 {f1:.3f}; over the grid {np.ptp(scores.mean(0), axis=0)}")
-    assert precision >= LEAST_MEAN_AP
-    assert f1 >= LEAST_MEAN_F1
+    assert precision >= MIN_MEAN_AP
+    assert f1 >= MIN_MEAN_F1
 
 
 def first_answer_of(function):

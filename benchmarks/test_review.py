@@ -17,9 +17,9 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
 from labnoise import find
-from labnoise.cleaning.review.clues import clues_from
+from labnoise.cleaning.review.finder_output import clues_from
+from labnoise.cleaning.review.forecast import expected_yield
 from labnoise.cleaning.review.inference import infer_labels
-from labnoise.cleaning.review.outlook import expected_yield
 from labnoise.cleaning.review.remaining import found_wrong, remaining_wrong
 from labnoise.cleaning.review.simulation import simulate_rounds
 

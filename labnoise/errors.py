@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
-MOST_NAMES_LISTED = 12
+MAX_NAMES_LISTED = 12
 
 
 class InputError(ValueError):
@@ -13,7 +13,7 @@ class InputError(ValueError):
     """
 
 
-def listed(names: Iterable[object], most: int = MOST_NAMES_LISTED) -> str:
+def listed(names: Iterable[object], most: int = MAX_NAMES_LISTED) -> str:
     """`'a', 'b' and 3 more`."""
     quoted = [repr(str(name)) for name in names]
     rest = f" and {len(quoted) - most:,} more" if len(quoted) > most else ""

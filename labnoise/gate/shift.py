@@ -11,7 +11,7 @@ from labnoise.gate.store import Entry
 
 # Harmless drift moves single cases, but hardly their mean: see docs/gate.md.
 DRIFT_AS_SHARE_OF_TOLERANCE = 0.1
-LEAST_DRIFT_IN_ROWS = 0.5
+MIN_DRIFT_IN_ROWS = 0.5
 SIGNIFICANCE = 0.05
 
 
@@ -42,7 +42,7 @@ def find_shifts(checks: Iterable[Check], stored: Mapping[str, Entry]) -> list[Sh
         by_fit = {check.fit: rows_moved(check, stored[check.name], measure) for check in group}
         moves = list(by_fit.values())
         rows = fmean(check.tolerances[measure] / check.row_sizes[measure] for check in group)
-        drift = max(LEAST_DRIFT_IN_ROWS, round(DRIFT_AS_SHARE_OF_TOLERANCE * rows, 4))
+        drift = max(MIN_DRIFT_IN_ROWS, round(DRIFT_AS_SHARE_OF_TOLERANCE * rows, 4))
         if any(check.allowances for check in group):
             drift = max(drift, _resampling_allowance(group, measure, len(moves)))
             if abs(fmean(moves)) > drift and len(moves) > 1:

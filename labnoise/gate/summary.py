@@ -14,7 +14,7 @@ from labnoise.gate.shift import rows_moved
 from labnoise.gate.store import Entry
 from labnoise.report.wording import counted, joined, points
 
-MOST_NAMES = 4
+MAX_NAMES = 4
 SUSPECT_RISE = 0.05
 
 
@@ -78,7 +78,7 @@ def update(file: str, found: Review, done: Update) -> Iterator[str]:
     yield from _moves(moved, found)
     yield from _suspect_rise(found)
     if done.pruned:
-        yield f"  pruned {listed(done.pruned, MOST_NAMES)}"
+        yield f"  pruned {listed(done.pruned, MAX_NAMES)}"
 
 
 def _has_moved(check: Check, stored: Entry) -> bool:
@@ -124,7 +124,7 @@ def stale(file: str, names: Sequence[str]) -> Iterator[str]:
     if names:
         yield (
             f"{file}: {counted(len(names), 'stale entry', 'stale entries')} that no test checks "
-            f"({listed(names, MOST_NAMES)}). Remove with --labnoise-update --labnoise-prune."
+            f"({listed(names, MAX_NAMES)}). Remove with --labnoise-update --labnoise-prune."
         )
 
 
@@ -136,12 +136,12 @@ def remarks(checks: Iterable[Check]) -> Iterator[str]:
             for text in dict.fromkeys(texts):
                 by_text[label, " ".join(text.split())].append(check)
     for (label, text), group in sorted(by_text.items()):
-        models = listed(dict.fromkeys(check.entry.case[2] for check in group), MOST_NAMES)
+        models = listed(dict.fromkeys(check.entry.case[2] for check in group), MAX_NAMES)
         yield f"{label} in {counted(len(group), 'case')} of {models}: {text}"
 
 
 def _names(checks: Sequence[Check]) -> str:
-    return listed((check.name for check in checks), MOST_NAMES)
+    return listed((check.name for check in checks), MAX_NAMES)
 
 
 def _moves(checks: Sequence[Check], found: Review) -> Iterator[str]:

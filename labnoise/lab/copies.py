@@ -16,7 +16,7 @@ from labnoise.stats.seeding import rng_for
 CHANCE_TWINS = 0.01
 FEW_DISTINCT_ROWS = 0.05
 # Wider sparse rows are taken for texts, which do not coincide.
-MOST_SPARSE_COLUMNS = 200
+MAX_SPARSE_COLUMNS = 200
 
 
 def copies_of(features: Any) -> Ints:
@@ -62,7 +62,7 @@ def _as_frame(features: Any) -> pd.DataFrame:
         return pd.DataFrame(features)
     if not sparse.issparse(features):
         return pd.DataFrame(rows_as_array(features).reshape(len(features), -1))
-    if features.shape[1] <= MOST_SPARSE_COLUMNS:
+    if features.shape[1] <= MAX_SPARSE_COLUMNS:
         return pd.DataFrame(features.toarray())
     # A generic projection tells different rows apart, in time linear in the entries.
     return pd.DataFrame(features @ rng_for("copies").random(features.shape[1]))

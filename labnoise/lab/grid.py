@@ -11,7 +11,7 @@ from labnoise.errors import InputError, unknown_name
 from labnoise.lab.cases import Case
 
 DEFAULT_RATES = (0.0, 0.05, 0.1, 0.2, 0.3, 0.4)
-MOST_SEEDS = 1_000
+MAX_SEEDS = 1_000
 
 
 @dataclass(frozen=True)
@@ -64,9 +64,9 @@ def rates_of(given: Any) -> tuple[float, ...]:
 
 def seeds_of(given: Any) -> tuple[int, ...]:
     """A count, or the seeds themselves."""
-    if isinstance(given, Integral) and 1 <= int(given) <= MOST_SEEDS:
+    if isinstance(given, Integral) and 1 <= int(given) <= MAX_SEEDS:
         return tuple(range(int(given)))
     seeds = list(given) if isinstance(given, Iterable) else []
     if not seeds or not all(isinstance(seed, Integral) and int(seed) >= 0 for seed in seeds):
-        raise InputError(f"--seeds must be a count from 1 to {MOST_SEEDS:,}, but is {given!r}.")
+        raise InputError(f"--seeds must be a count from 1 to {MAX_SEEDS:,}, but is {given!r}.")
     return tuple(sorted(set(map(int, seeds))))

@@ -9,7 +9,7 @@ from labnoise.lab.split import Split
 from labnoise.stats.arrays import Bools
 
 SHARED_ROWS = 0.05
-MOST_STEPS = 256
+MAX_STEPS = 256
 
 
 def data_leaks(split: Split) -> list[str]:
@@ -65,7 +65,7 @@ def _one_scale(columns: Any) -> bool:
     """Whether all are steps of one fixed scale, such as pixels ÷ 255 or marks out of ten."""
     values = np.unique(columns[~np.isnan(columns)].round(6))
     steps = round(1 / np.diff(values).min())
-    return steps <= MOST_STEPS and np.allclose(values * steps, np.round(values * steps), atol=1e-3)
+    return steps <= MAX_STEPS and np.allclose(values * steps, np.round(values * steps), atol=1e-3)
 
 
 def _is_standard(columns: Any) -> Any:

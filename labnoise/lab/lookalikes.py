@@ -11,7 +11,7 @@ from labnoise.stats.arrays import Floats, Ints
 from labnoise.stats.counts import sparse_counts
 from labnoise.stats.seeding import rng_for
 
-MOST_ROWS = 10_000
+MAX_ROWS = 10_000
 AIM_TO_COVER = 0.75
 MUST_COVER = 0.5
 
@@ -24,7 +24,7 @@ def confused_pairs(
     The model is always logistic regression, so that a change to the user's own model does not
     change the noise. A class is paired twice only if half the rows would otherwise have no partner.
     """
-    rows = rng_for("pairs").permutation(len(truth))[:MOST_ROWS]
+    rows = rng_for("pairs").permutation(len(truth))[:MAX_ROWS]
     with warnings.catch_warnings(action="ignore"):  # a rough fit ranks the pairs well enough
         model, classes = as_model(LogisticRegression()), np.arange(n_classes)
         chances = out_of_fold(model, points[rows], truth[rows], classes, 0, units[rows])

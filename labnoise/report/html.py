@@ -20,7 +20,7 @@ from labnoise.report.terminal import FIGURE, visible
 from labnoise.result import Result
 from labnoise.stats.arrays import Floats
 
-MOST_TABLE_ROWS = 2_000
+MAX_TABLE_ROWS = 2_000
 RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff]+(?: [\u0590-\u08ff]+)*")
 # A frame keeps the notebook's styles out and ours in. Its text is for viewers that drop frames.
 CELL = Markup(
@@ -59,7 +59,7 @@ def _template() -> Template:
         "style": Markup(source("page.css")),
         "script": Markup(script),
         "script_hash": _base64(hashlib.sha256(script.encode()).digest()),
-        "most_rows": MOST_TABLE_ROWS,
+        "most_rows": MAX_TABLE_ROWS,
         "kind": lambda block: type(block).__name__,
         "runs": _runs,
         "drawing": _drawing,
@@ -96,7 +96,7 @@ def _drawing(chart: LineChart | IntervalChart | HeatMap) -> Any:
 
 def _figure_columns(table: Table) -> list[bool]:
     """Columns of figures go to the right, unlike sentences that begin with a number."""
-    columns = zip(*table.rows[:MOST_TABLE_ROWS], strict=True)
+    columns = zip(*table.rows[:MAX_TABLE_ROWS], strict=True)
     return [all(FIGURE.match(cell) and len(cell) < 40 for cell in cells) for cells in columns]
 
 

@@ -7,7 +7,7 @@ from labnoise.data.dataset.dataset import Dataset
 from labnoise.report.blocks import Block, Text
 from labnoise.report.wording import counted, joined
 
-MOST_COLUMNS_NAMED = 5
+MAX_COLUMNS_NAMED = 5
 USES = {"numeric": "numbers", "category": "categories", "date": "dates", "text": "text"}
 
 
@@ -73,6 +73,6 @@ def _notes(*groups: tuple[str, ...]) -> list[str]:
 
 
 def _some(names: list[str]) -> str:
-    if len(names) <= MOST_COLUMNS_NAMED + 1:
+    if len(names) <= MAX_COLUMNS_NAMED + 1:
         return joined(names)
-    return joined([*names[:MOST_COLUMNS_NAMED], f"{len(names) - MOST_COLUMNS_NAMED:,} more"])
+    return joined([*names[:MAX_COLUMNS_NAMED], f"{len(names) - MAX_COLUMNS_NAMED:,} more"])

@@ -11,12 +11,12 @@ from labnoise.data.dataset.dataset import Dataset
 from labnoise.data.dataset.readable import readable
 from labnoise.stats.arrays import Floats, Ints
 
-MOST_LETTERS = 160
-MOST_COLUMNS = 6
-MOST_NUMBERS_READ = 30  # the first few of more than this say nothing about a row
-LEAST_SIDE = 6
+MAX_LETTERS = 160
+MAX_COLUMNS = 6
+MAX_NUMBERS_READ = 30  # the first few of more than this say nothing about a row
+MIN_SIDE = 6
 ROWS_SAMPLED = 200
-MOST_ROUGHNESS = 0.8
+MAX_ROUGHNESS = 0.8
 
 
 def excerpts(dataset: Dataset, rows: Ints) -> list[str] | None:
@@ -24,18 +24,18 @@ def excerpts(dataset: Dataset, rows: Ints) -> list[str] | None:
     uses = {column.name: column.use for column in dataset.columns if column.use != "left out"}
     texts = [name for name, use in uses.items() if use == "text"]
     numbers = [name for name, use in uses.items() if use == "numeric"]
-    others = readable((name for name in uses if name not in texts), numbers, MOST_NUMBERS_READ)
+    others = readable((name for name in uses if name not in texts), numbers, MAX_NUMBERS_READ)
     if not texts and not others:
         return None
     lines = []
-    for cells in dataset.features.iloc[rows][texts + others[:MOST_COLUMNS]].to_dict("records"):
+    for cells in dataset.features.iloc[rows][texts + others[:MAX_COLUMNS]].to_dict("records"):
         parts = [
             value if name in texts else f"{name} {_cell(value)}"
             for name, value in cells.items()
             if pd.notna(value) and value != ""
         ]
         line = " ".join(", ".join(parts).split())
-        lines.append(line if len(line) <= MOST_LETTERS else f"{line[: MOST_LETTERS - 1]}…")
+        lines.append(line if len(line) <= MAX_LETTERS else f"{line[: MAX_LETTERS - 1]}…")
     return lines
 
 
@@ -48,13 +48,13 @@ def images(dataset: Dataset, rows: Ints) -> list[Floats] | None:
     sample = np.arange(0, dataset.n_rows, max(1, dataset.n_rows // ROWS_SAMPLED))
     pixels = _numbers(dataset, np.r_[rows, sample])
     side = math.isqrt(pixels.shape[1])
-    if side < LEAST_SIDE or side**2 != pixels.shape[1] or not np.isfinite(pixels).all():
+    if side < MIN_SIDE or side**2 != pixels.shape[1] or not np.isfinite(pixels).all():
         return None
     squares = pixels.reshape(-1, side, side)
     # A pixel is more like the one below it than like one far away. In an embedding it is not.
     below = np.abs(np.diff(squares, axis=1)).mean()
     far = np.abs(squares - np.roll(squares, (side // 2, side // 2), axis=(1, 2))).mean()
-    return list(squares[: len(rows)]) if below < MOST_ROUGHNESS * far else None
+    return list(squares[: len(rows)]) if below < MAX_ROUGHNESS * far else None
 
 
 def _numbers(dataset: Dataset, rows: Ints) -> Floats:

@@ -232,9 +232,9 @@ def test_the_simple_rules_follow_the_probabilities_as_given():
 
 def test_large_data_in_shards_keeps_its_rare_class(monkeypatch):
     monkeypatch.setattr(learning, "SHARD_ROWS", 400)
-    monkeypatch.setattr(smoothers, "MOST_ROWS_EXACT", 200)
+    monkeypatch.setattr(smoothers, "MAX_ROWS_EXACT", 200)
     monkeypatch.setattr(smoothers, "LANDMARKS", 100)
-    monkeypatch.setattr(neighbours, "MOST_ROWS_EXACT", 200)
+    monkeypatch.setattr(neighbours, "MAX_ROWS_EXACT", 200)
     monkeypatch.setattr(neighbours, "CELL_ROWS", 128)
     features, truth = blobs(1100)
     labels, wrong = with_mistakes(truth, 100)

@@ -9,10 +9,10 @@ from scipy.spatial.distance import cdist
 from sklearn.kernel_ridge import KernelRidge
 
 from labnoise.cleaning.find import neighbours, smoothers
+from labnoise.cleaning.find.base_models import held_out_views
 from labnoise.cleaning.find.blend import fit_blend
 from labnoise.cleaning.find.content import Content
 from labnoise.cleaning.find.folds import Folds
-from labnoise.cleaning.find.views import held_out_views
 from tests.cleaning.suspect_data import blobs
 
 POINTS, TRUTH = blobs(200, apart=3)
@@ -21,7 +21,7 @@ FOLDS = Folds(TRUTH, 3, np.arange(200) % 10, np.ones(200))
 
 @pytest.mark.parametrize("most_rows_exact", [3000, 100], ids=["exact", "landmarks"])
 def test_a_folds_scores_ignore_its_own_labels(most_rows_exact, monkeypatch):
-    monkeypatch.setattr(smoothers, "MOST_ROWS_EXACT", most_rows_exact)
+    monkeypatch.setattr(smoothers, "MAX_ROWS_EXACT", most_rows_exact)
     monkeypatch.setattr(smoothers, "LANDMARKS", 50)
     points = POINTS.astype(np.float32)
     content = Content(points, 0, 0, sparse.csr_array(np.maximum(points, 0)))
@@ -46,7 +46,7 @@ def test_the_kernel_shortcut_equals_a_refit():
 def test_searching_in_cells_finds_most_neighbours(monkeypatch):
     exact = neighbours.nearest(POINTS, 5)
     assert (exact.rows == cdist(POINTS, POINTS).argsort(axis=1)[:, 1:6]).all()
-    monkeypatch.setattr(neighbours, "MOST_ROWS_EXACT", 100)
+    monkeypatch.setattr(neighbours, "MAX_ROWS_EXACT", 100)
     monkeypatch.setattr(neighbours, "CELL_ROWS", 50)
     rough = neighbours.nearest(POINTS, 5)
     assert all(len(set(row)) == 5 for row in rough.rows)

@@ -4,7 +4,7 @@ import pytest
 
 from labnoise import InputError, apply, find, review
 from labnoise.cleaning.review import graph
-from labnoise.cleaning.review.belief import believe
+from labnoise.cleaning.review.posterior import believe
 from labnoise.cleaning.review.simulation import simulate_review
 from labnoise.cleaning.sheets import as_checks
 from tests.cleaning.reviewers import blobs, reviewed, with_probabilities
@@ -133,7 +133,7 @@ def test_a_verdict_never_vouches_for_its_own_row():
 
 @pytest.mark.parametrize("most_nodes", [1500, 100])
 def test_verdicts_untangle_classes_that_the_labels_cannot(monkeypatch, most_nodes):
-    monkeypatch.setattr(graph, "MOST_NODES", most_nodes)
+    monkeypatch.setattr(graph, "MAX_NODES", most_nodes)
     table, truth = blobs(400, rate=0, spread=0.7)
     partner = table["kind"].map({"ant": "bee", "bee": "ant", "cow": "doe", "doe": "cow"})
     table["kind"] = table["kind"].where(np.random.default_rng(0).random(400) < 0.5, partner)

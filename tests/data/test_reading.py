@@ -183,7 +183,7 @@ def test_a_missing_file_is_named(tmp_path):
 
 
 def test_size_limits_hold_before_and_after_unpacking(saved, monkeypatch):
-    monkeypatch.setattr(limits, "MOST_BYTES", 1000)
+    monkeypatch.setattr(limits, "MAX_BYTES", 1000)
     for contents in (CLEAN * 100, gzip.compress(CLEAN.encode() * 100)):
         with pytest.raises(InputError, match="limit"):
             read_table(saved(contents))

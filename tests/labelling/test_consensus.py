@@ -151,7 +151,7 @@ def test_gold_corrects_a_bias_that_everyone_shares():
 
 
 def test_a_fit_that_did_not_settle_says_so(monkeypatch):
-    monkeypatch.setattr(confusions, "MOST_ROUNDS", 2)
+    monkeypatch.setattr(confusions, "MAX_ROUNDS", 2)
     assert "still moving" in str(consensus(simulate([0.7] * 5)[0]))
 
 

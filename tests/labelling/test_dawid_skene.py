@@ -51,5 +51,5 @@ def test_the_form_for_many_classes_agrees_with_the_full_one(monkeypatch):
     answers, truth = simulate(np.linspace(0.7, 0.95, 8), per_item=5)
     options = {"method": "dawid-skene", "gold": gold_of(truth, range(20))}
     full = consensus(answers, **options).frame["label"]
-    monkeypatch.setattr(dawid_skene, "MOST_CELLS", 0)
+    monkeypatch.setattr(dawid_skene, "MAX_CELLS", 0)
     assert (consensus(answers, **options).frame["label"] == full).mean() > 0.99

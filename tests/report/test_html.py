@@ -18,7 +18,7 @@ from labnoise.report.blocks import (
     Text,
 )
 from labnoise.report.charts import draw
-from labnoise.report.html import MOST_TABLE_ROWS, render
+from labnoise.report.html import MAX_TABLE_ROWS, render
 from tests.report.every_block import SHORT_NAMES, report_with
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -97,8 +97,8 @@ def test_a_long_interval_chart_keeps_the_marked_rows():
 
 
 def test_a_table_that_is_cut_says_so():
-    page = page_of(Table("", ["n"], [[str(n)] for n in range(MOST_TABLE_ROWS + 5)]))
-    assert page.count("<td") == MOST_TABLE_ROWS
+    page = page_of(Table("", ["n"], [[str(n)] for n in range(MAX_TABLE_ROWS + 5)]))
+    assert page.count("<td") == MAX_TABLE_ROWS
     assert "The first 2,000 of 2,005 rows" in page
 
 

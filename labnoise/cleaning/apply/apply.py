@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from labnoise.cleaning.apply.corrections import Corrections, corrected_table, corrections
-from labnoise.cleaning.review.belief import believe
 from labnoise.cleaning.review.inference import Inference, infer_labels
+from labnoise.cleaning.review.posterior import believe
 from labnoise.cleaning.review.review import clues_for, resumed
 from labnoise.cleaning.sheets import Checks, as_checks
 from labnoise.cleaning.sheets.ids import ids_of

@@ -8,14 +8,14 @@ import numpy as np
 
 from labnoise.cleaning.audit.design import Design
 from labnoise.cleaning.audit.measures import UNKNOWN, Measure, estimate, measure, rows_to_settle
+from labnoise.cleaning.audit.merge_verdicts import Settled, settle
 from labnoise.cleaning.audit.predictions import Predictions
-from labnoise.cleaning.audit.settling import Settled, settle
 from labnoise.cleaning.sheets import BLANK, UNSURE
 from labnoise.stats.arrays import Ints
 from labnoise.stats.estimate import Z95, Estimate
 
-FEWEST_VERDICTS = 20
-MOST_SKIPPED = 0.1
+MIN_VERDICTS = 20
+MAX_SKIPPED = 0.1
 
 
 @dataclass(frozen=True)
@@ -116,12 +116,12 @@ class Evidence:
         n_labelled = int((settled.truths != UNKNOWN).all(axis=0).sum())
         if not n_reached:
             return Estimate.undefined("there are no verdicts yet")
-        if n_skipped > MOST_SKIPPED * n_reached:
+        if n_skipped > MAX_SKIPPED * n_reached:
             return Estimate.undefined(
                 f"{n_skipped:,} of the {n_reached:,} rows reached are blank, and the rows that "
                 "people pick out are not a fair sample"
             )
-        if n_labelled < (needed := min(FEWEST_VERDICTS, of.sizes.sum() / 2)):
+        if n_labelled < (needed := min(MIN_VERDICTS, of.sizes.sum() / 2)):
             return Estimate.undefined(
                 f"{np.ceil(needed):.0f} verdicts must name a label, and so far {n_labelled} do"
             )

@@ -15,7 +15,7 @@ from labnoise.data.tables.columns import column_named
 from labnoise.errors import InputError, listed
 from labnoise.stats.arrays import Ints
 
-MOST_MODELS = 20
+MAX_MODELS = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,8 +79,8 @@ def _by_model(dataset: Dataset, prediction: Any) -> dict[str, pd.Series]:
         prediction = dataset.table[names]
     if not isinstance(prediction, Mapping | pd.DataFrame):
         prediction = {"model": prediction}
-    if not 0 < len(list(prediction)) <= MOST_MODELS:
-        raise InputError(f"Audit 1 to {MOST_MODELS} models at once, not {len(list(prediction))}.")
+    if not 0 < len(list(prediction)) <= MAX_MODELS:
+        raise InputError(f"Audit 1 to {MAX_MODELS} models at once, not {len(list(prediction))}.")
     for name, values in prediction.items():
         if np.shape(values) != (dataset.n_rows,):
             raise InputError(

@@ -14,15 +14,15 @@ from labnoise.data.tables.coded import Coded
 from labnoise.errors import InputError
 from labnoise.stats.arrays import Floats, Ints
 
-MOST_PEOPLE = 3  # two, and one to settle their disagreements
+MAX_PEOPLE = 3  # two, and one to settle their disagreements
 
 
 def read_sheets(verdicts: Any, dataset: Dataset, classes: Coded) -> list[Checks]:
     """`verdicts` is one sheet or a list of them, with None for a person who has none yet."""
     given = list(verdicts) if isinstance(verdicts, list | tuple) else [verdicts]
-    if not 0 < len(given) <= MOST_PEOPLE:
+    if not 0 < len(given) <= MAX_PEOPLE:
         raise InputError(
-            f"An audit takes one sheet for each of 1 to {MOST_PEOPLE} people, not {len(given)}."
+            f"An audit takes one sheet for each of 1 to {MAX_PEOPLE} people, not {len(given)}."
         )
     records = [held.record for held in given if isinstance(held, Verdicts) and held.record]
     longest = max(records, key=lambda record: len(record.rounds), default=None)

@@ -20,7 +20,7 @@ BIAS_SPREAD = 0.3
 SWAP_SPREAD = 1.0
 ODDS_SPREAD = 1.5
 ODDS_RIGHT = 9.0
-MOST_STEPS = 300
+MAX_STEPS = 300
 # The fit ends when no slope exceeds this, in log likelihood per rough standard error.
 MAX_SLOPE = 1e-3
 
@@ -107,7 +107,7 @@ def fit_blend(views: Sequence[Floats], codes: Ints, weights: Floats) -> Blend:
         jac=True,
         method="L-BFGS-B",
         bounds=Bounds(least, np.inf),
-        options={"maxiter": MOST_STEPS, "ftol": 0, "gtol": MAX_SLOPE, "maxcor": 30},
+        options={"maxiter": MAX_STEPS, "ftol": 0, "gtol": MAX_SLOPE, "maxcor": 30},
     )
     mix, bias, noise = unpack(fit.x * errors)
     return Blend(mix / spreads, bias, noise, fit.fun)

@@ -8,7 +8,7 @@ import pandas as pd
 from scipy import sparse
 from sklearn.preprocessing import normalize
 
-from labnoise.cleaning.find.words import term_weights, topics
+from labnoise.cleaning.find.text_models import term_weights, topics
 from labnoise.data.dataset.column_kinds import Column, make_encoder
 from labnoise.errors import InputError
 from labnoise.stats.arrays import Floats, Ints
@@ -16,9 +16,9 @@ from labnoise.stats.arrays import Floats, Ints
 # Columns share a scale, as pixels and embeddings do, if the median one is at least this wide
 # beside the widest.
 SHARED_SCALE = 1 / 8
-MOST_DEVIATIONS = 5
+MAX_DEVIATIONS = 5
 # Among other columns, text counts for at least as much as this many of them.
-LEAST_TEXT_WEIGHT = 2
+MIN_TEXT_WEIGHT = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +68,7 @@ def read_content(features: Any, columns: tuple[Column, ...], order: Ints) -> Con
         parts.append(make_encoder(columns, text=False).fit_transform(coded.iloc[order]))
     terms = term_weights([texts.iloc[order].tolist() for _, texts in named("text").items()])
     if terms is not None:
-        weight = max(numbers.shape[1] + coded.shape[1], LEAST_TEXT_WEIGHT)
+        weight = max(numbers.shape[1] + coded.shape[1], MIN_TEXT_WEIGHT)
         parts.append(topics(terms) * np.sqrt(weight))
     points = np.hstack(parts, dtype=np.float32)
     if not points.shape[1]:
@@ -98,4 +98,4 @@ def scaled(table: pd.DataFrame, order: Ints) -> Floats:
     if len(varied) and varied[(len(varied) - 1) // 2] >= SHARED_SCALE * varied[-1]:
         numbers *= spreads / varied[-1] / np.sqrt(np.mean((varied / varied[-1]) ** 2))
         return numbers
-    return numbers.clip(-MOST_DEVIATIONS, MOST_DEVIATIONS, out=numbers)
+    return numbers.clip(-MAX_DEVIATIONS, MAX_DEVIATIONS, out=numbers)

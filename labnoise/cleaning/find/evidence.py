@@ -9,12 +9,12 @@ from labnoise.errors import InputError
 from labnoise.stats.arrays import Bools, Floats, Ints
 from labnoise.stats.seeding import rng_for
 
-MOST_ROWS_FITTED = 15_000
-MOST_CELLS_FITTED = 2_000_000
+MAX_ROWS_FITTED = 15_000
+MAX_CELLS_FITTED = 2_000_000
 ROWS_AT_ONCE = 8_192  # so that the work stays in the processor's cache
-LEAST_PROBABILITY = 1e-6
+MIN_PROBABILITY = 1e-6
 # A model that never met a class gives it nothing. With more rows than this, it did meet it.
-MOST_ROWS_UNMET = 4
+MAX_ROWS_UNMET = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +50,7 @@ def from_probabilities(probabilities: Floats, codes: Ints, blocks: Ints | None) 
     own = probabilities[np.arange(len(codes)), codes]
     sizes = np.bincount(codes + 1, minlength=n_classes + 1)[1:]
     met = np.bincount(codes + 1, own, minlength=n_classes + 1)[1:] > 0
-    judged = (codes >= 0) & ((sizes > MOST_ROWS_UNMET) | (met & (sizes > 1)))[codes]
+    judged = (codes >= 0) & ((sizes > MAX_ROWS_UNMET) | (met & (sizes > 1)))[codes]
     check_judged(judged)
 
     # Sorted by label and content, the same rows are sampled whatever the order of the input.
@@ -68,12 +68,12 @@ def from_probabilities(probabilities: Floats, codes: Ints, blocks: Ints | None) 
 
 def _views(probabilities: Floats) -> list[Floats]:
     plain = np.asfortranarray(probabilities, np.float32)
-    return [plain, np.log(plain + LEAST_PROBABILITY)]
+    return [plain, np.log(plain + MIN_PROBABILITY)]
 
 
 def evenly_sampled(rows: Ints, n_classes: int) -> Ints:
     """As many of `rows` as a blend needs, evenly spaced."""
-    wanted = min(len(rows), MOST_ROWS_FITTED, MOST_CELLS_FITTED // n_classes)
+    wanted = min(len(rows), MAX_ROWS_FITTED, MAX_CELLS_FITTED // n_classes)
     return rows[np.arange(wanted) * len(rows) // wanted]
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from labnoise.cleaning.find.evidence import Evidence, from_probabilities
-from labnoise.cleaning.find.suspicion import best_other, disagreement, weigh
+from labnoise.cleaning.find.scoring import best_other, disagreement, weigh
 from labnoise.cleaning.find.swaps import Swap, swaps_among
 from labnoise.cleaning.find.trust import Level, assess, copies_limit_trust
 from labnoise.data.dataset.dataset import Dataset, as_dataset

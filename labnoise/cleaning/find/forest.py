@@ -11,9 +11,9 @@ from labnoise.stats.arrays import Floats
 from labnoise.stats.seeding import rng_for
 
 TREES_PER_FIT = 5
-MOST_ROWS_PER_FIT = 10_000
+MAX_ROWS_PER_FIT = 10_000
 # A tree stores a share of every class in every node.
-MOST_CELLS_PER_FIT = 4_000_000
+MAX_CELLS_PER_FIT = 4_000_000
 
 
 def forest_views(points: Floats, folds: Folds) -> list[Floats]:
@@ -22,7 +22,7 @@ def forest_views(points: Floats, folds: Folds) -> list[Floats]:
     Each fit leaves out two folds, so that every tree serves twice as many rows.
     """
     n_folds = len(folds.held)
-    most_rows = min(MOST_ROWS_PER_FIT, MOST_CELLS_PER_FIT // folds.n_classes)
+    most_rows = min(MAX_ROWS_PER_FIT, MAX_CELLS_PER_FIT // folds.n_classes)
     votes, focused = np.zeros_like(folds.targets), np.zeros_like(folds.targets)
     fits = np.zeros((len(points), 1), np.float32)
     usefulness = np.zeros((n_folds, points.shape[1]), np.float32)

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 from joblib import Parallel, cpu_count, delayed
 
+from labnoise.cleaning.find.base_models import REFITS, held_out_views
 from labnoise.cleaning.find.blend import fit_blend
 from labnoise.cleaning.find.content import Content
 from labnoise.cleaning.find.evidence import (
@@ -16,7 +17,6 @@ from labnoise.cleaning.find.evidence import (
 )
 from labnoise.cleaning.find.folds import Folds
 from labnoise.cleaning.find.rows import Rows, arrange
-from labnoise.cleaning.find.views import REFITS, held_out_views
 from labnoise.data.dataset.dataset import Dataset
 from labnoise.models.folds import deal_folds
 from labnoise.stats.arrays import Bools, Floats, Ints
@@ -26,10 +26,10 @@ from labnoise.threads import one_thread
 
 # With this many rows, a tenth more to learn from no longer pays for twice the folds.
 MANY_ROWS = 12_000
-LEAST_ROWS_TO_LEARN_A_CLASS = 3
+MIN_ROWS_TO_LEARN_A_CLASS = 3
 SHARD_ROWS = 50_000
 GUESTS_PER_CLASS = 30
-MOST_THREADS = 2  # each holds about a gigabyte
+MAX_THREADS = 2  # each holds about a gigabyte
 # Views taught the given labels learn their noise too, so each must earn its place in the blend
 # by this much log likelihood.
 PRICE_OF_A_PLAIN_VIEW = 2.0
@@ -82,7 +82,7 @@ def _can_be_judged(folds: Folds) -> Bools:
     shape = (folds.fold.max() + 1, folds.n_classes)
     in_fold = sparse_counts(folds.fold[labelled], folds.codes[labelled], shape).toarray()
     elsewhere = (in_fold.sum(axis=0) - in_fold)[folds.fold, folds.codes]
-    return labelled & (elsewhere >= LEAST_ROWS_TO_LEARN_A_CLASS)
+    return labelled & (elsewhere >= MIN_ROWS_TO_LEARN_A_CLASS)
 
 
 def _learn_in_shards(content: Content, folds: Folds, judged: Bools) -> tuple[Floats, Floats]:
@@ -109,7 +109,7 @@ def _learn_in_shards(content: Content, folds: Folds, judged: Bools) -> tuple[Flo
         chances[own] = learnt[: len(own)]
         return noise
 
-    in_threads = Parallel(min(cpu_count(), MOST_THREADS), require="sharedmem")
+    in_threads = Parallel(min(cpu_count(), MAX_THREADS), require="sharedmem")
     noises = in_threads(map(delayed(learn_shard), np.array_split(shuffled, n_shards)))
     return chances, np.mean(noises, axis=0)
 

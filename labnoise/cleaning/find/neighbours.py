@@ -12,7 +12,7 @@ import numpy as np
 from labnoise.stats.arrays import Floats, Ints
 from labnoise.stats.seeding import rng_for
 
-MOST_ROWS_EXACT = 6_000
+MAX_ROWS_EXACT = 6_000
 CELL_ROWS = 1_024
 ROWS_AT_ONCE = 256
 # A squared distance takes 40 bits and a position in a cell 13, which fills a double's 53.
@@ -47,7 +47,7 @@ def nearest(points: Floats, k: int, *, searches: int = 3) -> Neighbours:
     points, unit = quantised(points)
     k = min(k, len(points) - 1)
     rng = rng_for("cells")
-    exact = len(points) <= MOST_ROWS_EXACT
+    exact = len(points) <= MAX_ROWS_EXACT
     rows = np.zeros((1 if exact else searches, len(points), k), np.int32)
     squares = np.zeros(rows.shape, np.float32)
     for search in range(len(rows)):

@@ -16,10 +16,10 @@ from labnoise.stats.seeding import rng_for
 
 Smoother = Callable[[int, Floats], Floats]
 
-MOST_ROWS_EXACT = 3_000
+MAX_ROWS_EXACT = 3_000
 LANDMARKS = 1_000
 # A row without a label gets this weight in place of none, which keeps the kernel invertible.
-LEAST_WEIGHT = 1e-6
+MIN_WEIGHT = 1e-6
 WALK_STEPS = 12
 WALK_DECAY = 0.95
 ONE_SIDED_LINK = 0.05
@@ -36,14 +36,14 @@ def held_out(smoother: Smoother, folds: Folds) -> Floats:
 def gaussian_ridge(points: Floats, folds: Folds, sharpness: float, penalty: float) -> Smoother:
     """Kernel ridge regression. Two typical rows have a likeness of exp(-sharpness)."""
     points = _stretched(points, sharpness)
-    if len(points) <= MOST_ROWS_EXACT:
-        return _kernel_ridge(_likeness(points, points), folds, penalty)
+    if len(points) <= MAX_ROWS_EXACT:
+        return _kernel_ridge(_rbf_kernel(points, points), folds, penalty)
     # Nyström: describe each row by its likeness to a few landmark rows.
     landmarks = points[rng_for("landmarks").choice(len(points), LANDMARKS, replace=False)]
-    among = _likeness(landmarks, landmarks).astype(float) + 1e-3 * np.eye(LANDMARKS)
+    among = _rbf_kernel(landmarks, landmarks).astype(float) + 1e-3 * np.eye(LANDMARKS)
     root = linalg.cholesky(among, lower=True).astype(np.float32)
     features = linalg.solve_triangular(
-        root, _likeness(points, landmarks).T, lower=True, overwrite_b=True, check_finite=False
+        root, _rbf_kernel(points, landmarks).T, lower=True, overwrite_b=True, check_finite=False
     )
     return linear_ridge(features.T, folds, penalty)
 
@@ -51,12 +51,12 @@ def gaussian_ridge(points: Floats, folds: Folds, sharpness: float, penalty: floa
 def gaussian_predictions(points: Floats, targets: Floats, weights: Floats, rows: Ints) -> Floats:
     """Kernel ridge scores for `rows` alone, from one fit to a sample of the rows with weight."""
     points = _stretched(points, sharpness=2)
-    taught = rng_for("sample").permutation(np.flatnonzero(weights))[:MOST_ROWS_EXACT]
-    kernel = _likeness(points[taught], points[taught]) + 1
+    taught = rng_for("sample").permutation(np.flatnonzero(weights))[:MAX_ROWS_EXACT]
+    kernel = _rbf_kernel(points[taught], points[taught]) + 1
     kernel[np.diag_indices_from(kernel)] += 1 / weights[taught]
     factor = linalg.cho_factor(kernel.T, overwrite_a=True, check_finite=False)
     slopes = linalg.cho_solve(factor, targets[taught], check_finite=False)
-    return _likeness(points[rows], points[taught]) @ slopes + slopes.sum(axis=0)
+    return _rbf_kernel(points[rows], points[taught]) @ slopes + slopes.sum(axis=0)
 
 
 def _stretched(points: Floats, sharpness: float) -> Floats:
@@ -65,7 +65,7 @@ def _stretched(points: Floats, sharpness: float) -> Floats:
     return points * np.float32(np.sqrt(sharpness / (mean_square or 1)))
 
 
-def _likeness(points: Floats, others: Floats) -> Floats:
+def _rbf_kernel(points: Floats, others: Floats) -> Floats:
     # The cap keeps products out of the subnormal range, where arithmetic is very slow.
     squares = squared_distances(points, others)
     np.minimum(squares, 20, out=squares)
@@ -75,7 +75,7 @@ def _likeness(points: Floats, others: Floats) -> Floats:
 def _kernel_ridge(kernel: Floats, folds: Folds, penalty: float) -> Smoother:
     """One inverse serves all folds. Rows outside the fold get about their leave-one-out score."""
     kernel += 1  # an intercept
-    kernel[np.diag_indices_from(kernel)] += penalty / np.maximum(folds.weights, LEAST_WEIGHT)
+    kernel[np.diag_indices_from(kernel)] += penalty / np.maximum(folds.weights, MIN_WEIGHT)
     inverse = linalg.inv(kernel, overwrite_a=True, check_finite=False, assume_a="pos")
     diagonal = np.diag(inverse)[:, None]
     undo = [np.linalg.inv(inverse[np.ix_(rows, rows)]) for rows in folds.held]

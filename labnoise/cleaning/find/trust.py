@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from labnoise.cleaning.find.evidence import Evidence
-from labnoise.cleaning.find.suspicion import Disagreement
+from labnoise.cleaning.find.scoring import Disagreement
 from labnoise.data.dataset.dataset import Dataset
 from labnoise.stats.arrays import Floats, Ints
 from labnoise.stats.counts import confusion_counts
@@ -14,17 +14,17 @@ from labnoise.stats.counts import confusion_counts
 Level = Literal["good", "limited", "none"]
 
 # The blend picks the best of many views, so chance alone reaches further than a plain z would.
-LEAST_Z = 4.0
-LEAST_AUC = 0.54
+MIN_Z = 4.0
+MIN_AUC = 0.54
 PROMISING_AUC = 0.8
 FEW_ROWS = 50
-MOST_UNEXPLAINED = 0.1
-LEAST_PAIR_AUC = 0.55
-LEAST_PAIR_ROWS = 15
-LEAST_PAIR_MIXING = 0.15
-MOST_PAIRS_TRIED = 50
-MOST_COPIES = 0.2
-MOST_UNJUDGED = 0.2
+MAX_UNEXPLAINED = 0.1
+MIN_PAIR_AUC = 0.55
+MIN_PAIR_ROWS = 15
+MIN_PAIR_MIXING = 0.15
+MAX_PAIRS_TRIED = 50
+MAX_COPIES = 0.2
+MAX_UNJUDGED = 0.2
 ROWS_TO_EXPECT_A_DISAGREEMENT = 300
 
 
@@ -42,7 +42,7 @@ def assess(dataset: Dataset, evidence: Evidence, found: Disagreement) -> Trust:
     chances, given = evidence.chances[rows], dataset.labels.codes[rows]
     source = "features" if dataset.probabilities is None else "probabilities"
     auc, z = _signal(chances, given, None if evidence.blocks is None else evidence.blocks[rows])
-    if auc < LEAST_AUC or (z < LEAST_Z and auc < PROMISING_AUC):
+    if auc < MIN_AUC or (z < MIN_Z and auc < PROMISING_AUC):
         reason = (
             f"The {source} carry no usable signal: on rows held out, they predict the labels"
             f" hardly better than chance, if at all (AUC {auc:.2f}, where chance is 0.5)."
@@ -58,15 +58,15 @@ def assess(dataset: Dataset, evidence: Evidence, found: Disagreement) -> Trust:
             f" as often as not, or the {source} do not show the difference. Flags between them"
             " may be no better than a coin toss."
         )
-    elif found.seen - found.explained > MOST_UNEXPLAINED * found.by_chance:
+    elif found.seen - found.explained > MAX_UNEXPLAINED * found.by_chance:
         reasons.append(
             f"The task is hard: the model disagrees with {found.seen:.0%} of the labels, and"
             " cannot tell its own mistakes from the labellers'. Many flagged labels may be right."
         )
-    if z < LEAST_Z or len(rows) < FEW_ROWS:
+    if z < MIN_Z or len(rows) < FEW_ROWS:
         reasons.append("There are too few independent rows to be sure of the pattern.")
     labelled = dataset.labels.codes >= 0
-    if (unjudged := 1 - evidence.judged.sum() / labelled.sum()) > MOST_UNJUDGED:
+    if (unjudged := 1 - evidence.judged.sum() / labelled.sum()) > MAX_UNJUDGED:
         reasons.append(f"{unjudged:.0%} of the labels are of classes too rare to judge.")
     if reasons:
         return Trust("limited", tuple(reasons), pairs)
@@ -75,7 +75,7 @@ def assess(dataset: Dataset, evidence: Evidence, found: Disagreement) -> Trust:
 
 
 def copies_limit_trust(dataset: Dataset, evidence: Evidence) -> bool:
-    many = evidence.n_copies > MOST_COPIES * dataset.n_rows and dataset.groups is None
+    many = evidence.n_copies > MAX_COPIES * dataset.n_rows and dataset.groups is None
     return evidence.copies_apart or many
 
 
@@ -133,12 +133,12 @@ def _blurred_pairs(chances: Floats, given: Ints) -> tuple[tuple[int, int], ...]:
     counts = confusion_counts(chances.argmax(axis=1), given, chances.shape[1])
     sizes = counts.sum(axis=0)
     mixing = np.triu(counts + counts.T, 1) / np.maximum(sizes + sizes[:, None], 1)
-    mixing[np.minimum(sizes, sizes[:, None]) < LEAST_PAIR_ROWS] = 0
+    mixing[np.minimum(sizes, sizes[:, None]) < MIN_PAIR_ROWS] = 0
     pairs = []
-    for cell in np.argsort(-mixing, axis=None, kind="stable")[:MOST_PAIRS_TRIED]:
+    for cell in np.argsort(-mixing, axis=None, kind="stable")[:MAX_PAIRS_TRIED]:
         one, other = divmod(int(cell), len(sizes))
-        if mixing[one, other] >= LEAST_PAIR_MIXING:
+        if mixing[one, other] >= MIN_PAIR_MIXING:
             odds = np.log(chances[:, one]) - np.log(chances[:, other])
-            if _rank_shares(odds[given == other], odds[given == one]).mean() < LEAST_PAIR_AUC:
+            if _rank_shares(odds[given == other], odds[given == one]).mean() < MIN_PAIR_AUC:
                 pairs.append((one, other))
     return tuple(sorted(pairs))

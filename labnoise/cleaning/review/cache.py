@@ -8,12 +8,12 @@ from zipfile import BadZipFile
 
 import numpy as np
 
-from labnoise.cleaning.review.clues import Clues
+from labnoise.cleaning.review.finder_output import Clues
 from labnoise.cleaning.review.graph import Graph
 from labnoise.data.dataset.dataset import Dataset
 from labnoise.data.tables.writing import replacing
 
-FEWEST_ROWS = 2000  # below this, finding again is quick enough not to need another file
+MIN_ROWS = 2000  # below this, finding again is quick enough not to need another file
 ARRAYS = ("evidence", "noise", "judged", "flagged", "order")
 GRAPH_ARRAYS = ("node", "links", "strengths")
 
@@ -34,7 +34,7 @@ def load_clues(sheet: Path, key: str, dataset: Dataset) -> Clues | None:
 
 def save_clues(sheet: Path, key: str, clues: Clues) -> None:
     """Does nothing where the folder cannot be written: the next round is only slower."""
-    if clues.dataset.n_rows < FEWEST_ROWS:
+    if clues.dataset.n_rows < MIN_ROWS:
         return
     arrays = {name: getattr(clues, name) for name in ARRAYS}
     if clues.graph:

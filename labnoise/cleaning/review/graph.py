@@ -10,7 +10,7 @@ from labnoise.cleaning.find.neighbours import nearest, quantised
 from labnoise.stats.arrays import Floats, Ints
 from labnoise.stats.seeding import rng_for
 
-MOST_NODES = 1500  # the cost of a round grows with its cube
+MAX_NODES = 1500  # the cost of a round grows with its cube
 NEIGHBOURS = 8
 FALL_OFF = 3.0  # a node's farthest link weighs exp(-FALL_OFF)
 CARRY = 0.9  # how much of a verdict survives each step along a link
@@ -19,7 +19,7 @@ ROWS_AT_ONCE = 4096
 
 @dataclass(frozen=True, eq=False)
 class Graph:
-    """Links between near rows. Past `MOST_NODES` rows, each row joins the nearest of a sample.
+    """Links between near rows. Past `MAX_NODES` rows, each row joins the nearest of a sample.
 
     Attributes:
         node: The node of each row.
@@ -57,7 +57,7 @@ def build_graph(embedding: Floats, order: Ints) -> Graph | None:
     """Link the rows of `embedding`. `order` settles the sample and ties; None for too few rows."""
     if len(order) <= NEIGHBOURS or not embedding.shape[1]:
         return None
-    sample = order[np.sort(rng_for("review graph").permutation(len(order))[:MOST_NODES])]
+    sample = order[np.sort(rng_for("review graph").permutation(len(order))[:MAX_NODES])]
     points = quantised(embedding)[0]  # so that rounding cannot choose between equally near nodes
     nodes = points[sample].astype(float)
     lengths = (nodes**2).sum(axis=1)

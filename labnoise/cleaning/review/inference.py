@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from labnoise.cleaning.review.belief import Belief
-from labnoise.cleaning.review.clues import Clues
+from labnoise.cleaning.review.finder_output import Clues
+from labnoise.cleaning.review.posterior import Belief
 from labnoise.cleaning.sheets import BLANK, Checks
 from labnoise.stats.arrays import Floats, Ints
 from labnoise.stats.exact import sign_test

@@ -18,7 +18,7 @@ from labnoise.data.tables.coded import GAP
 from labnoise.stats.arrays import Bools, Floats, Ints
 from labnoise.stats.estimate import Z95, Estimate
 
-MOST_COUNTS_TRIED = 2000
+MAX_COUNTS_TRIED = 2000
 
 
 def found_wrong(dataset: Dataset, checks: Checks) -> Bools:
@@ -95,9 +95,9 @@ def _added_ids(dataset: Dataset, checks: Checks) -> list[str]:
 
 
 def _counts_to_try(most: int) -> Floats:
-    if most <= MOST_COUNTS_TRIED:
+    if most <= MAX_COUNTS_TRIED:
         return np.arange(most + 1.0)
-    return np.unique(np.round(most * np.linspace(0, 1, MOST_COUNTS_TRIED) ** 2))
+    return np.unique(np.round(most * np.linspace(0, 1, MAX_COUNTS_TRIED) ** 2))
 
 
 def _log_draws(available: Floats, drawn: Floats) -> Floats:

@@ -9,13 +9,13 @@ import numpy as np
 import pandas as pd
 
 from labnoise.cleaning.find.find import Findings, find
-from labnoise.cleaning.review.belief import believe
-from labnoise.cleaning.review.choice import Batch, next_batch, unasked
-from labnoise.cleaning.review.clues import Clues, clues_from
+from labnoise.cleaning.review.finder_output import Clues, clues_from
+from labnoise.cleaning.review.forecast import expected_yield, is_time_to_stop
 from labnoise.cleaning.review.inference import Inference, infer_labels
-from labnoise.cleaning.review.outlook import expected_yield, is_time_to_stop
+from labnoise.cleaning.review.posterior import believe
 from labnoise.cleaning.review.remaining import found_wrong, pool_facts, remaining_wrong
-from labnoise.cleaning.review.shown import content_of, lines_for
+from labnoise.cleaning.review.selection import Batch, next_batch, unasked
+from labnoise.cleaning.review.sheet_columns import content_of, lines_for
 from labnoise.cleaning.sheets import BLANK, Checks, Verdicts, as_checks, ask, with_lost_rounds
 from labnoise.data.dataset.dataset import Dataset, as_dataset
 from labnoise.data.tables.coded import GAP

@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from labnoise.cleaning.find.find import find
-from labnoise.cleaning.review.belief import Belief, believe
-from labnoise.cleaning.review.choice import next_batch
-from labnoise.cleaning.review.clues import Clues, clues_from
+from labnoise.cleaning.review.finder_output import Clues, clues_from
 from labnoise.cleaning.review.inference import infer_labels
+from labnoise.cleaning.review.posterior import Belief, believe
+from labnoise.cleaning.review.selection import next_batch
 from labnoise.cleaning.sheets import Checks, as_checks
 from labnoise.data.dataset.dataset import Dataset
 from labnoise.stats.arrays import Ints

@@ -8,7 +8,7 @@ import pandas as pd
 
 from labnoise.cleaning.sheets.sheet import NUMBER, VERDICT, Verdicts, as_texts
 from labnoise.data.dataset.dataset import Dataset
-from labnoise.data.tables.cells import MOST_EXACT_DIGITS
+from labnoise.data.tables.cells import MAX_EXACT_DIGITS
 from labnoise.errors import InputError
 from labnoise.stats.arrays import Ints
 
@@ -79,10 +79,10 @@ def _fragile(ids: pd.Index) -> list[str]:
 def _mangles_to(name: str, cell: str, known: pd.Index) -> bool:
     """Whether a spreadsheet could have made `cell` of the id `name`."""
     digits = len(re.sub(r"[eE].*|\D", "", cell).strip("0"))
-    if cell in known and (re.match(r"0\d", cell) or digits > MOST_EXACT_DIGITS):
+    if cell in known and (re.match(r"0\d", cell) or digits > MAX_EXACT_DIGITS):
         return False  # no spreadsheet writes such a number, so this id is intact
     rounded = abs(_number(name)) >= LONG and (cell not in known or cell.endswith("000"))
-    tolerance = 10.0 ** (1 - min(max(digits, 3), MOST_EXACT_DIGITS)) if rounded else 0
+    tolerance = 10.0 ** (1 - min(max(digits, 3), MAX_EXACT_DIGITS)) if rounded else 0
     return math.isclose(_number(name), _number(cell), rel_tol=tolerance)
 
 

@@ -17,7 +17,7 @@ MEANINGS = {
     "?": UNSURE,
     "remove": REMOVE,
 }
-MOST_LINES_LISTED = 10
+MAX_LINES_LISTED = 10
 
 
 def special_words(labels: Coded) -> tuple[str, str]:
@@ -44,7 +44,7 @@ def parse_verdicts(verdicts: Verdicts, labels: Coded) -> Ints:
     if mistyped:
         first, *others = mistyped
         choices = unknown_name("verdict", typed[first], [*special_words(labels), *labels.names])
-        more = [f"line {p + 2} ({typed[p]!r})" for p in others[:MOST_LINES_LISTED]]
+        more = [f"line {p + 2} ({typed[p]!r})" for p in others[:MAX_LINES_LISTED]]
         more += [f"{len(others) - len(more):,} more"] * (len(others) > len(more))
         also = f" Also mistyped: {', '.join(more)}." if more else ""
         raise InputError(f"On {verdicts.line(first)}: {choices}{also}")

@@ -9,8 +9,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from labnoise.data.annotations.gathering import gathered, refuse_unowned
-from labnoise.data.annotations.gold import check_gold_labels, gold_and_key, gold_codes, unmasked
+from labnoise.data.annotations.gold import (
+    apply_plan_key,
+    check_gold_labels,
+    gold_and_key,
+    gold_codes,
+)
+from labnoise.data.annotations.joining import join_tables, refuse_unowned
 from labnoise.data.annotations.layouts import as_tables
 from labnoise.data.annotations.repeats import CONFLICTING, repeats
 from labnoise.data.annotations.roles import EMPTY, GROUND_TRUTH, NO_ANSWER, PERIODS, SKIPPED, Roles
@@ -109,12 +114,12 @@ def as_annotations(
         return _judged(answers, trusted, scale, order, NO_CLUE, must_match=True)
     tables, notes = as_tables(answers), [note for t in trusted for note in origin_of(t).notes]
     must_match = bool(trusted) and one_key is None
-    long, mark = gathered(tables, roles, notes)
+    long, mark = join_tables(tables, roles, notes)
     if batch in PERIODS and "batch" in long:
         batch = None  # a column of that very name
     if one_key is not None:
         own_batches = "batch" in long and batch not in (None, "batch")
-        long, planted = unmasked(long, one_key, own_batches=own_batches)
+        long, planted = apply_plan_key(long, one_key, own_batches=own_batches)
         trusted.append(planted)
     if "status" in long and (marked := long["status"] == GROUND_TRUTH).any():
         trusted.append(long.loc[marked, ["item", "label"]].assign(rank=-1))

@@ -41,7 +41,7 @@ def gold_and_key(
     return trusted, _one_key(keys) if keys else None
 
 
-def unmasked(
+def apply_plan_key(
     answers: pd.DataFrame, key: pd.DataFrame, *, own_batches: bool
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The answers under their real ids and the key's batches; and the key's gold."""

@@ -25,9 +25,9 @@ NOT_A_PERSON = re.compile(
 )
 SCORE = re.compile(r"[-+−]?[\d.,]+(e[-+]?\d+)?%?")
 UNFILLED = ("NA", "NaN", "nan")  # what R and NumPy write where a person gave no answer
-LEAST_SHARED = 0.2
+MIN_SHARED = 0.2
 ROWS_SAMPLED = 500
-FEWEST_ROWS_TO_TELL = 6
+MIN_ROWS_TO_TELL = 6
 
 Samples = dict[Any, list[str]]  # some of each column's labels
 
@@ -104,10 +104,10 @@ def _item_column(table: pd.DataFrame, samples: Samples) -> Any:
     apart = first.name not in _sharing_labels(samples)
     if not _are_scores(samples[first.name]):
         return first.name if apart else None
-    if first.dtype.kind != "i" or len(first) < FEWEST_ROWS_TO_TELL:
+    if first.dtype.kind != "i" or len(first) < MIN_ROWS_TO_TELL:
         return None
     counts_up = (np.diff(first) == 1).all()
-    return first.name if counts_up or (apart and len(first) > 3 * FEWEST_ROWS_TO_TELL) else None
+    return first.name if counts_up or (apart and len(first) > 3 * MIN_ROWS_TO_TELL) else None
 
 
 def _people(samples: Samples) -> list[Any]:
@@ -125,7 +125,7 @@ def _sharing_labels(samples: Samples) -> list[Any]:
     return [
         name
         for name, sample in samples.items()
-        if sample and sum(n_users[label] > 1 for label in sample) >= LEAST_SHARED * len(sample)
+        if sample and sum(n_users[label] > 1 for label in sample) >= MIN_SHARED * len(sample)
     ]
 
 

@@ -20,8 +20,8 @@ Use = Literal["numeric", "category", "date", "text", "left out"]
 
 ROWS_SAMPLED = 500
 MOSTLY = 0.9
-FEWEST_ROWS_TO_TELL = 8
-MOST_CATEGORIES_OF_SENTENCES = 12
+MIN_ROWS_TO_TELL = 8
+MAX_CATEGORIES_OF_SENTENCES = 12
 NO_BREAK_SPACE = "[\xa0\u2007\u202f]"
 ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|guid))$|[a-z](Id|ID)$")
 ROW_NUMBER_NAME = re.compile(r"(?i)unnamed: \d+|index|idx|row([ _]?(number|num|no))?|#")
@@ -156,7 +156,7 @@ def _holds_numbers(sample: pd.Series) -> bool:
 
 def _holds_prose(sample: pd.Series, n_distinct: int, n_filled: int) -> bool:
     varied = n_distinct > n_filled / 2
-    if n_distinct <= MOST_CATEGORIES_OF_SENTENCES and not varied:
+    if n_distinct <= MAX_CATEGORIES_OF_SENTENCES and not varied:
         return False
     return varied or sample.str.count(" ").mean() >= 2 or sample.str.len().mean() >= 30
 
@@ -168,7 +168,7 @@ def _uselessness(name: str, use: Use, values: pd.Series) -> LeftOut | None:
         return LeftOut.EMPTY
     if len(filled) == len(values) and (filled == filled.iloc[0]).all():
         return LeftOut.CONSTANT
-    if len(filled) < FEWEST_ROWS_TO_TELL:
+    if len(filled) < MIN_ROWS_TO_TELL:
         return LeftOut.ROW_NUMBER if ROW_NUMBER_NAME.fullmatch(name) else None
     if use == "numeric" and _is_row_number(name, filled.to_numpy()):
         return LeftOut.ROW_NUMBER

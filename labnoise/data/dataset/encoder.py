@@ -19,10 +19,10 @@ from labnoise.data.tables.numbers import DecimalMark, parse_numbers
 from labnoise.errors import InputError
 from labnoise.stats.arrays import Floats
 
-MOST_CATEGORIES = 100
-MOST_TERMS = 50_000
+MAX_CATEGORIES = 100
+MAX_TERMS = 50_000
 N_TOPICS = 128
-MOST_SPARSE_COLUMNS_KEPT = 1_000
+MAX_SPARSE_COLUMNS_KEPT = 1_000
 CYCLES_IN_DAYS = (1, 7, 365.25)
 # A word, or one character of a script that puts no spaces between words.
 UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
@@ -44,7 +44,7 @@ class TableEncoder(TransformerMixin, BaseEstimator):
         features = _table_or_matrix(features)
         self.parts_: list[tuple[Any, Any]] = []
         if not isinstance(features, pd.DataFrame):
-            wide = sparse.issparse(features) and features.shape[1] > MOST_SPARSE_COLUMNS_KEPT
+            wide = sparse.issparse(features) and features.shape[1] > MAX_SPARSE_COLUMNS_KEPT
             self.parts_.append((None, _Topics() if wide else _for_numbers(_matrix)))
         else:
             columns = self.columns or choose_features(features)[1]
@@ -81,7 +81,7 @@ def _parts(columns: list[Column], table: pd.DataFrame, text: bool) -> list[tuple
         return [column.name for column in columns if column.use == use]
 
     one_hot = OneHotEncoder(
-        handle_unknown="ignore", max_categories=MOST_CATEGORIES, sparse_output=False
+        handle_unknown="ignore", max_categories=MAX_CATEGORIES, sparse_output=False
     )
     parts: list[tuple[Any, Any]] = [
         (named("numeric"), _for_numbers(_numbers)),
@@ -92,7 +92,7 @@ def _parts(columns: list[Column], table: pd.DataFrame, text: bool) -> list[tuple
         if not any(pd.Series(_texts(table[[name]]), dtype=object).str.contains(TOKEN)):
             continue
         words = TfidfVectorizer(
-            token_pattern=TOKEN, ngram_range=(1, 2), sublinear_tf=True, max_features=MOST_TERMS
+            token_pattern=TOKEN, ngram_range=(1, 2), sublinear_tf=True, max_features=MAX_TERMS
         )
         parts.append(([name], make_pipeline(FunctionTransformer(_texts), words, _Topics())))
     return [(names, encoder) for names, encoder in parts if names]

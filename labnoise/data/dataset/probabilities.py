@@ -12,7 +12,7 @@ from labnoise.errors import InputError, listed
 from labnoise.stats.arrays import Floats
 
 # How far a row's sum may be from 1: each class may have been rounded to two decimals.
-ROUNDING, MOST_SLACK = 0.005, 0.1
+ROUNDING, MAX_SLACK = 0.005, 0.1
 FLOAT_ERROR = 1e-6
 
 
@@ -108,4 +108,4 @@ def _numbers(table: pd.DataFrame) -> Floats:
 
 
 def _slack(n_classes: int) -> float:
-    return min(ROUNDING * (n_classes + 2), MOST_SLACK)
+    return min(ROUNDING * (n_classes + 2), MAX_SLACK)

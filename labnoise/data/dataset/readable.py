@@ -7,7 +7,7 @@ import pandas as pd
 from labnoise.data.dataset.dataset import Dataset
 from labnoise.data.tables.columns import column_named
 
-MOST_NUMBERS = 100  # more are an embedding or pixels, which nobody reads
+MAX_NUMBERS = 100  # more are an embedding or pixels, which nobody reads
 
 
 def content_table(dataset: Dataset) -> pd.DataFrame:
@@ -23,7 +23,7 @@ def asked_for(table: pd.DataFrame, show: Sequence[str]) -> list[str]:
     return list(dict.fromkeys(column_named(table, name, "--show") for name in show))
 
 
-def readable(names: Iterable[str], numbers: Collection[str], most: int = MOST_NUMBERS) -> list[str]:
+def readable(names: Iterable[str], numbers: Collection[str], most: int = MAX_NUMBERS) -> list[str]:
     """Words first, then the `numbers` unless there are more than `most`."""
     numeric = set(numbers)
     words = [name for name in names if name not in numeric]

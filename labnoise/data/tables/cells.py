@@ -14,7 +14,7 @@ from labnoise.errors import InputError
 from labnoise.stats.arrays import Ints
 
 # A spreadsheet or a JSON reader rounds whole numbers with more digits than this.
-MOST_EXACT_DIGITS = 15
+MAX_EXACT_DIGITS = 15
 # Beside ordinary spaces: NUL padding, no-break and zero-width spaces, a stray byte-order mark.
 PADDING = " \t\r\n\x00\xa0\u2009\u200b\u202f\u3000\ufeff"
 NESTED = (list, tuple, set, dict, np.ndarray)
@@ -131,6 +131,6 @@ def plain_value(value: Any) -> Any:
 def _cell_text(cell: Any) -> str:
     if isinstance(cell, NESTED):
         return json.dumps(cell, ensure_ascii=False, default=plain_value)
-    if isinstance(cell, float) and cell.is_integer() and abs(cell) < 10**MOST_EXACT_DIGITS:
+    if isinstance(cell, float) and cell.is_integer() and abs(cell) < 10**MAX_EXACT_DIGITS:
         return str(int(cell))
     return str(cell)

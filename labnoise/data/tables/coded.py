@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from labnoise.data.tables.cells import (
-    MOST_EXACT_DIGITS,
+    MAX_EXACT_DIGITS,
     as_series,
     as_text,
     distinct,
@@ -34,7 +34,7 @@ from labnoise.stats.arrays import Ints
 GAP = -1
 IDS_SAMPLED = 5_000
 # Labels with a new value in more than this share of at least so many rows are not classes.
-MOST_NEW_VALUES, FEWEST_ROWS_TO_TELL = 0.9, 20
+MAX_NEW_VALUES, MIN_ROWS_TO_TELL = 0.9, 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -191,7 +191,7 @@ def refuse_rounded(ids: Coded) -> None:
     """Long ids that were stored as floats have lost the digits that told them apart."""
     names = ids.names
     if names.dtype.kind == "f":
-        rounded = names[np.abs(names) >= 10**MOST_EXACT_DIGITS]
+        rounded = names[np.abs(names) >= 10**MAX_EXACT_DIGITS]
     elif is_text(names):
         # A spreadsheet rounds all long ids alike, so a sample finds them.
         sample = names[:: max(1, len(names) // IDS_SAMPLED)]
@@ -220,7 +220,7 @@ def _code_dense_numbers(column: pd.Series) -> Coded | None:
 
 
 def _refuse_new_in_every_row(names: pd.Series, n_filled: int, column: object) -> None:
-    if n_filled >= FEWEST_ROWS_TO_TELL and len(names) > MOST_NEW_VALUES * n_filled:
+    if n_filled >= MIN_ROWS_TO_TELL and len(names) > MAX_NEW_VALUES * n_filled:
         which = "The labels have" if column is None else f"Column {str(column)!r} has"
         raise InputError(
             f"{which} {len(names):,} different values in {n_filled:,} rows, so these are not"
@@ -234,7 +234,7 @@ def _counts(codes: Ints, n_names: int) -> Ints:
 
 
 def _whole_if_all_are(names: pd.Series) -> pd.Series:
-    if names.dtype.kind == "f" and (names.abs() < 10**MOST_EXACT_DIGITS).all():
+    if names.dtype.kind == "f" and (names.abs() < 10**MAX_EXACT_DIGITS).all():
         return names.astype(np.int64) if (names % 1 == 0).all() else names
     return names
 
@@ -260,4 +260,4 @@ def _as_numbers(names: pd.Series) -> pd.Series:
     if names.dtype.kind not in "iuf":
         names = trimmed(names).str.lower().replace({"true": "1", "false": "0"})
     numbers = pd.Series(parse_numbers(names, DecimalMark(seen="point"))[0])
-    return numbers.where(numbers.abs() < 10**MOST_EXACT_DIGITS)
+    return numbers.where(numbers.abs() < 10**MAX_EXACT_DIGITS)

@@ -94,7 +94,7 @@ def _contents(path: Path) -> bytes:
         size = path.stat().st_size
         limits.check_bytes(size)
         with path.open("rb") as file:
-            data = file.read(size + 1 if path.is_file() else limits.MOST_BYTES + 1)
+            data = file.read(size + 1 if path.is_file() else limits.MAX_BYTES + 1)
         limits.check_bytes(len(data))
         if data.startswith(b"\x1f\x8b"):
             most = limits.most_unpacked(len(data))

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from labnoise.data.tables.cells import MOST_EXACT_DIGITS, as_text, trimmed
+from labnoise.data.tables.cells import MAX_EXACT_DIGITS, as_text, trimmed
 from labnoise.data.tables.numbers import GAP_WORDS, DecimalMark, parse_numbers, share_of_numbers
 from labnoise.data.tables.origin import quoted
 from labnoise.errors import InputError, listed, unknown_name
@@ -16,7 +16,7 @@ from labnoise.stats.arrays import Ints
 SPELLINGS = ("merge", "keep")
 SHORT_WORDS = ("no", "ok", "na", "ja", "si")  # short, but their case means nothing
 SEVERAL = re.compile(r"""\[\s*(["'].*["']|[\d.]+\s*,.*)\s*,\s*(["'].*["']|[\d.]+)\s*]""")
-MOST_MERGES_LISTED = 5
+MAX_MERGES_LISTED = 5
 
 
 def check_spellings(spellings: str | None) -> None:
@@ -37,7 +37,7 @@ def meanings(names: pd.Series, mark: DecimalMark) -> pd.Series:
     texts = trimmed(names).rename(names.name)
     if share_of_numbers(texts.head(100)) in (1, 0) and share_of_numbers(texts) == 1:
         numbers, unread = parse_numbers(texts, mark)
-        if not unread.any() and np.nanmax(np.abs(numbers)) < 10**MOST_EXACT_DIGITS:
+        if not unread.any() and np.nanmax(np.abs(numbers)) < 10**MAX_EXACT_DIGITS:
             return pd.Series(numbers)
     words = texts.map(folded, na_action="ignore").astype("str")
     given = words.dropna()[lambda word: ~word.isin(GAP_WORDS)]
@@ -58,10 +58,10 @@ def merged(names: pd.Series, keys: pd.Series, counts: Ints) -> tuple[Ints, pd.In
     chosen = pd.Index(table["name"][~others]).rename(None)
     merges = [
         f"{quoted(name)} as {quoted(chosen[code])}"
-        for code, name in table[others].head(MOST_MERGES_LISTED)[["code", "name"]].to_numpy()
+        for code, name in table[others].head(MAX_MERGES_LISTED)[["code", "name"]].to_numpy()
     ]
-    if others.sum() > MOST_MERGES_LISTED:
-        merges.append(f"{others.sum() - MOST_MERGES_LISTED:,} more like them")
+    if others.sum() > MAX_MERGES_LISTED:
+        merges.append(f"{others.sum() - MAX_MERGES_LISTED:,} more like them")
     return codes, chosen, [f"Merged spellings: read {', '.join(merges)}."] if merges else []
 
 

@@ -24,9 +24,9 @@ from labnoise.result import Result
 from labnoise.stats.arrays import Floats
 from labnoise.stats.estimate import Estimate
 
-MOST_LISTED = 20
+MAX_LISTED = 20
 # More labels than this are scores or free text, where single classes and pairs say nothing.
-MOST_CLASSES = 5000
+MAX_CLASSES = 5000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -74,7 +74,7 @@ class Agreement(Result):
 
     @property
     def has_classes(self) -> bool:
-        few = self.annotations.label.n_names <= MOST_CLASSES
+        few = self.annotations.label.n_names <= MAX_CLASSES
         return few and self.annotations.scale in ("nominal", "ordinal")
 
     @cached_property
@@ -88,7 +88,7 @@ class Agreement(Result):
     def disputed_pairs(self) -> pd.DataFrame:
         """Two labels, the `items` that got both, and their `share` of all the disagreement."""
         names = self.annotations.label.names
-        pairs = disputed_pairs(self.votes, MOST_LISTED) if self.has_classes else []
+        pairs = disputed_pairs(self.votes, MAX_LISTED) if self.has_classes else []
         return pd.DataFrame(
             [(names[pair.first], names[pair.second], pair.n_items, pair.share) for pair in pairs],
             columns=["first", "second", "items", "share"],
@@ -97,7 +97,7 @@ class Agreement(Result):
     @cached_property
     def disputed_items(self) -> pd.DataFrame:
         """The top of `frame`."""
-        rows = most_disputed(self.votes, self.item_distance)[: min(MOST_LISTED, self.n_disputed)]
+        rows = most_disputed(self.votes, self.item_distance)[: min(MAX_LISTED, self.n_disputed)]
         return item_table(self.annotations, self.units, self.votes, rows)
 
     @cached_property

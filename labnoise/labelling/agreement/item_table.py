@@ -9,7 +9,7 @@ from labnoise.labelling.agreement.units import Units
 from labnoise.labelling.agreement.votes import Votes
 from labnoise.stats.arrays import Ints
 
-MOST_LABELS_SHOWN = 5
+MAX_LABELS_SHOWN = 5
 
 
 def item_table(annotations: Annotations, units: Units, votes: Votes, rows: Ints) -> pd.DataFrame:
@@ -38,8 +38,8 @@ def _tallies(votes: Votes, names: pd.Index) -> np.ndarray:
     spelt = names.to_numpy()[kinds // base]
     texts = np.array([f"{a} ({b})" for a, b in zip(spelt, kinds % base, strict=True)], object)
     tallies = np.full(votes.n_items, "", object)
-    for rank in range(MOST_LABELS_SHOWN):
+    for rank in range(MAX_LABELS_SHOWN):
         items = np.flatnonzero(votes.labels_given > rank)
         tallies[items] += (", " if rank else "") + texts[kind[votes.counts.indptr[items] + rank]]
-    tallies[votes.labels_given > MOST_LABELS_SHOWN] += ", ..."
+    tallies[votes.labels_given > MAX_LABELS_SHOWN] += ", ..."
     return tallies

@@ -8,7 +8,7 @@ from labnoise.labelling.annotators.marks import Marks
 from labnoise.stats.arrays import Bools, Floats
 from labnoise.stats.intervals import wilson_bounds
 
-FEWEST_TO_JUDGE = 5
+MIN_TO_JUDGE = 5
 ENOUGH_GOLD = 10
 OTHERS_WORTH_ONE_GOLD = 20
 FAR_BEHIND = 0.15
@@ -17,7 +17,7 @@ FAR_BEHIND = 0.15
 def marks_that_count(marks: Marks) -> Marks:
     """Gold alone, unless a person has only a few gold answers and many more of the other kind."""
     on_gold, others = marks.total(marks.on_gold).round(), marks.total(~marks.on_gold).round()
-    gold_alone = (on_gold >= FEWEST_TO_JUDGE) & (
+    gold_alone = (on_gold >= MIN_TO_JUDGE) & (
         (on_gold >= ENOUGH_GOLD) | (others < OTHERS_WORTH_ONE_GOLD * on_gold)
     )
     return marks.where(marks.on_gold | ~gold_alone[marks.person])
@@ -39,7 +39,7 @@ def accuracy_table(marks: Marks, n_classes: int) -> pd.DataFrame:
     kinds = [judged == 0, on_gold == 0, marks.total(~marks.on_gold) == 0]
     return pd.DataFrame(
         {
-            "accuracy": right / np.where(judged.round() >= FEWEST_TO_JUDGE, judged, np.nan),
+            "accuracy": right / np.where(judged.round() >= MIN_TO_JUDGE, judged, np.nan),
             "low": np.where(judged > 0, np.minimum(low, corrected_low), np.nan),
             "high": np.where(judged > 0, np.maximum(high, corrected_high), np.nan),
             "judged": judged.round().astype(int),
@@ -53,7 +53,7 @@ def behind_the_team(marks: Marks) -> Bools:
 
     It must be below their colleagues' on the same items too, or else they drew harder work.
     """
-    judged, typical = marks.total() >= FEWEST_TO_JUDGE, typical_accuracy(marks)
+    judged, typical = marks.total() >= MIN_TO_JUDGE, typical_accuracy(marks)
     _, high = wilson_bounds(marks.total(marks.right).round(6), marks.total().round(6))
     on_their_items = marks.mean(_colleagues_accuracy(marks, typical))
     return judged & (high < typical - FAR_BEHIND) & (high < on_their_items - FAR_BEHIND / 2)
@@ -61,7 +61,7 @@ def behind_the_team(marks: Marks) -> Bools:
 
 def typical_accuracy(marks: Marks) -> float:
     """The median person's; NaN if nobody can be judged."""
-    judged = marks.total() >= FEWEST_TO_JUDGE
+    judged = marks.total() >= MIN_TO_JUDGE
     return float(np.median(marks.mean(marks.right)[judged])) if judged.any() else np.nan
 
 

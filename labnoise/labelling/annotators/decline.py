@@ -14,8 +14,8 @@ from labnoise.stats.arrays import Bools, Floats, Ints
 
 CLEAR_FALL = 20  # a likelihood ratio, averaged over the moments at which the fall may have come
 CLEAR_OF_COLLEAGUES = 2.75  # standard errors
-LEAST_FALL = 0.1
-FEWEST_EACH_SIDE = 5
+MIN_FALL = 0.1
+MIN_EACH_SIDE = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +59,7 @@ def decline(marks: Marks, when: Ints, n_classes: int) -> Decline:
     n, hits = sums.groupby(person).cumsum().to_numpy(float).T
     n_all, hits_all = marks.total()[person], marks.total(marks.right)[person]
     n_late, hits_late = n_all - n, hits_all - hits
-    falls = (np.minimum(n, n_late) >= FEWEST_EACH_SIDE) & (hits * n_late > hits_late * n)
+    falls = (np.minimum(n, n_late) >= MIN_EACH_SIDE) & (hits * n_late > hits_late * n)
     gain = _log_likelihood(hits, n) + _log_likelihood(hits_late, n_late)
     deviance = np.where(falls, 2 * (gain - _log_likelihood(hits_all, n_all)), 0).round(6)
 
@@ -74,7 +74,7 @@ def decline(marks: Marks, when: Ints, n_classes: int) -> Decline:
     excess = before - after - np.fmax(_fall_of_colleagues(marks, when, split, late), 0)
     n_before, n_after = np.maximum([marks.total(~late), marks.total(late)], 1)
     error = np.sqrt(before * (1 - before) / n_before + after * (1 - after) / n_after)
-    own_fall = excess > np.maximum(LEAST_FALL, CLEAR_OF_COLLEAGUES * error)
+    own_fall = excess > np.maximum(MIN_FALL, CLEAR_OF_COLLEAGUES * error)
     return Decline(clear & own_fall, *(_shares(plain, side, plain.right) for side in (~late, late)))
 
 

@@ -14,7 +14,7 @@ from labnoise.stats.counts import sparse_counts
 from labnoise.stats.exact import chance_of_at_most
 
 CLEAR = 3.0  # standard errors
-FEWEST_ANSWERS = 10
+MIN_ANSWERS = 10
 SHARE_OF_TYPICAL = 0.4
 NEXT_TO_NOTHING = 0.1
 TYPICAL_ON_GOLD = 0.5
@@ -59,7 +59,7 @@ class _Signal:
 def guessing(annotations: Annotations, marks: Marks) -> Guessing:
     """Accuracy cannot tell: on skewed classes, one fixed answer is mostly right."""
     measure = _informedness if annotations.scale == "nominal" else _rank_correlation
-    signal, enough = measure(marks), marks.total() >= FEWEST_ANSWERS
+    signal, enough = measure(marks), marks.total() >= MIN_ANSWERS
     sound = signal.clear & enough
     typical = np.nan
     if sound.any():
@@ -127,7 +127,7 @@ def _monotony(annotations: Annotations) -> tuple[Ints, Bools]:
     favourite, answers = used.argmax(axis=1), used.sum(axis=1)
     strays = answers - used.max(axis=1).toarray()
     monotonous = np.zeros(person.n_names, bool)
-    suspects = (answers >= FEWEST_ANSWERS) & (strays <= (1 - NEARLY_ALWAYS) * answers + 1e-9)
+    suspects = (answers >= MIN_ANSWERS) & (strays <= (1 - NEARLY_ALWAYS) * answers + 1e-9)
     rows = np.flatnonzero(suspects[person.codes])
     if not len(rows):
         return favourite, monotonous

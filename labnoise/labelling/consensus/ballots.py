@@ -16,7 +16,7 @@ from labnoise.stats.exact import chance_of_at_most
 
 # A fit has settled once a round moves the log-likelihood per answer by less than this.
 TOLERANCE = 1e-5
-MOST_ROUNDS = 300
+MAX_ROUNDS = 300
 # A newcomer is taken to be like the team, as firmly as if they had given this many answers.
 PRIOR_ANSWERS = 5
 RULED_OUT = -1e9

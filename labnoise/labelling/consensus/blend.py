@@ -33,8 +33,8 @@ from labnoise.stats.arrays import Bools, Floats
 
 SHARES_TRIED = 14
 # In items. A model fitted to a handful of them has not earned more than its least share.
-LEAST_ALLOWANCE = 2
-LEAST_ODDS_RATIO = 2
+MIN_ALLOWANCE = 2
+MIN_ODDS_RATIO = 2
 
 
 @dataclass(frozen=True)
@@ -89,7 +89,7 @@ def _in_the_running(posterior: Floats, votes: sparse.csr_array) -> Bools:
     given = votes.toarray() > 0
     answered = given.any(axis=1)
     usual = posterior[answered].mean(axis=0)
-    raised = posterior * (1 - usual) > LEAST_ODDS_RATIO * usual * (1 - posterior)
+    raised = posterior * (1 - usual) > MIN_ODDS_RATIO * usual * (1 - posterior)
     return given | (raised & answered[:, None])
 
 
@@ -112,7 +112,7 @@ def _models_share(
     open_items = (own != GAP) & (model.ballots.gold == GAP)
     disputed = np.flatnonzero(open_items & (own != choose(model.cautious).codes))
     posterior, cautious = model.posterior[disputed], model.cautious[disputed]
-    allowance = max(most_cost * open_items.sum(), LEAST_ALLOWANCE)
+    allowance = max(most_cost * open_items.sum(), MIN_ALLOWANCE)
     enough = values_at(posterior, own[disputed]).sum() - allowance
     for share in np.linspace(least, 1, SHARES_TRIED):
         codes = choose(share * posterior + (1 - share) * cautious).codes

@@ -10,8 +10,8 @@ from labnoise.stats.arrays import Floats, Ints
 from labnoise.stats.counts import sparse_counts
 
 # With three answers an item or fewer, a fit absorbs shared mistakes and they cannot be seen.
-LEAST_DOUBT = 0.15
-MOST_DOUBT = 0.5
+MIN_DOUBT = 0.15
+MAX_DOUBT = 0.5
 
 
 def confidence_in(
@@ -19,7 +19,7 @@ def confidence_in(
 ) -> Floats:
     """The model's probability, moved towards the vote's share as far as mistakes go together."""
     chance, support = values_at(posterior, codes), values_at(votes, codes)
-    doubt = min(LEAST_DOUBT + 1 - 1 / overcounting, MOST_DOUBT)
+    doubt = min(MIN_DOUBT + 1 - 1 / overcounting, MAX_DOUBT)
     # A few votes that agree are no proof, so they never lift the model's figure past even odds.
     confidence = np.minimum(chance + doubt * (support - chance), np.maximum(chance, 0.5))
     return np.where(codes == GAP, np.nan, np.minimum(confidence, 1))

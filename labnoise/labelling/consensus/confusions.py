@@ -12,7 +12,7 @@ import numpy as np
 from scipy.special import gammaln
 
 from labnoise.labelling.consensus.ballots import (
-    MOST_ROUNDS,
+    MAX_ROUNDS,
     PRIOR_ANSWERS,
     RULED_OUT,
     Ballots,
@@ -23,8 +23,8 @@ from labnoise.stats.arrays import Floats
 
 FEW_CLASSES = 30
 ANSWERS_A_CLASS = 10
-MOST_MATRIX_CELLS = 4_000_000
-MOST_ITEM_CELLS = 10_000_000
+MAX_MATRIX_CELLS = 4_000_000
+MAX_ITEM_CELLS = 10_000_000
 GUESSED_IF_HARD = 0.6
 STRENGTHS = 2.0 ** np.arange(1, 9)
 ROUNDS_THAT_CHOOSE_STRENGTH = (0, 5, 10)
@@ -51,8 +51,8 @@ def can_learn(ballots: Ballots) -> bool:
     """Whether full matrices fit in memory and, if classes are many, have answers to fill them."""
     matrix_rows = ballots.n_people * ballots.n_classes
     filled = len(ballots.item) >= ANSWERS_A_CLASS * matrix_rows
-    affordable = ballots.n_items * ballots.n_classes <= MOST_ITEM_CELLS
-    return matrix_rows * ballots.n_classes <= MOST_MATRIX_CELLS and (
+    affordable = ballots.n_items * ballots.n_classes <= MAX_ITEM_CELLS
+    return matrix_rows * ballots.n_classes <= MAX_MATRIX_CELLS and (
         ballots.n_classes <= FEW_CLASSES or (filled and affordable)
     )
 
@@ -76,7 +76,7 @@ def fit_confusions(ballots: Ballots, discount: float = STRENGTH_DISCOUNT) -> Con
     habits = (habits / habits.sum(axis=1, keepdims=True))[:, :, None]
 
     history: list[float] = []
-    while len(history) < MOST_ROUNDS and not has_settled(history, len(ballots.item)):
+    while len(history) < MAX_ROUNDS and not has_settled(history, len(ballots.item)):
         expected = _team_pattern_at_own_accuracy(counts)
         if len(history) in ROUNDS_THAT_CHOOSE_STRENGTH:
             strength = discount * _likeliest_strength(counts, expected)

@@ -11,7 +11,7 @@ from scipy import sparse
 
 from labnoise.data.tables.coded import GAP
 from labnoise.labelling.consensus.ballots import (
-    MOST_ROUNDS,
+    MAX_ROUNDS,
     RULED_OUT,
     Ballots,
     has_settled,
@@ -22,8 +22,8 @@ from labnoise.stats.arrays import Floats, Ints
 from labnoise.stats.counts import sparse_counts
 
 FLOOR = 1e-10
-MOST_CELLS = 20_000_000
-MOST_CANDIDATES = 8
+MAX_CELLS = 20_000_000
+MAX_CANDIDATES = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +54,7 @@ def fit_dawid_skene(ballots: Ballots) -> DawidSkeneFit:
     """Start from the vote shares. Items with gold keep their gold label throughout."""
     n_classes = ballots.n_classes
     start = ballots.vote_shares(ballots.starting_weights())
-    fits = max(ballots.n_items, ballots.n_people * n_classes) * n_classes <= MOST_CELLS
+    fits = max(ballots.n_items, ballots.n_people * n_classes) * n_classes <= MAX_CELLS
     layout = _every_class(ballots) if fits else _given_classes(ballots, start)
     classes, matrix_row = layout.classes, layout.matrix_row
     answers = layout.answers.astype(np.float32)
@@ -66,7 +66,7 @@ def fit_dawid_skene(ballots: Ballots) -> DawidSkeneFit:
     posterior[ballots.known] = (classes == gold)[ballots.known]
     posterior = posterior.astype(np.float32)
     history: list[float] = []
-    while len(history) < MOST_ROUNDS and not has_settled(history, len(ballots.item)):
+    while len(history) < MAX_ROUNDS and not has_settled(history, len(ballots.item)):
         if fits:
             totals = np.einsum("ik->k", posterior, dtype=float)
         else:
@@ -99,7 +99,7 @@ def _given_classes(ballots: Ballots, votes: sparse.csr_array) -> _Layout:
     n_classes, cells = ballots.n_classes, votes.tocoo()
     order = np.lexsort((-cells.data, cells.row))
     slot = np.arange(len(order)) - votes.indptr[cells.row]
-    kept = slot < MOST_CANDIDATES
+    kept = slot < MAX_CANDIDATES
     classes = np.full((ballots.n_items, slot[kept].max() + 1), GAP)
     classes[cells.row[kept], slot[kept]] = cells.col[order][kept]
     classes[ballots.known] = GAP

@@ -9,7 +9,7 @@ from scipy.special import stdtr, stdtrit
 from labnoise.data.annotations.annotations import Annotations
 from labnoise.data.tables.coded import GAP
 from labnoise.labelling.consensus.ballots import (
-    MOST_ROUNDS,
+    MAX_ROUNDS,
     PRIOR_ANSWERS,
     Ballots,
     ballots_of,
@@ -97,7 +97,7 @@ def fit_reliability(ballots: Ballots, numbers: Floats) -> Reliability:
     least_variance = 1e-12 * given.var()
     corrected, weights = given, np.full(len(given), 1 / given.var())
     history: list[float] = []
-    while len(history) < MOST_ROUNDS and not has_settled(history, len(given)):
+    while len(history) < MAX_ROUNDS and not has_settled(history, len(given)):
         means = _weighted_means(ballots, corrected, weights)
         team_bias = _shown_bias(means - gold)
         misses = given - np.where(ballots.gold != GAP, gold + team_bias, means)[ballots.item]

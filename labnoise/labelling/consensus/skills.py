@@ -10,7 +10,7 @@ import numpy as np
 from scipy import sparse
 
 from labnoise.data.tables.coded import GAP
-from labnoise.labelling.consensus.ballots import MOST_ROUNDS, PRIOR_ANSWERS, Ballots, has_settled
+from labnoise.labelling.consensus.ballots import MAX_ROUNDS, PRIOR_ANSWERS, Ballots, has_settled
 from labnoise.stats.arrays import Floats, Ints
 from labnoise.stats.counts import sparse_counts
 
@@ -52,7 +52,7 @@ def fit_skills(ballots: Ballots) -> SkillFit:
     posterior[anchored] = is_gold
     knew_if_right = np.full(len(uses), 0.7)
     history: list[float] = []
-    while len(history) < MOST_ROUNDS and not has_settled(history, len(label)):
+    while len(history) < MAX_ROUNDS and not has_settled(history, len(label)):
         knew = (evidence @ posterior) * knew_if_right
         team_skill = (knew.sum() + 1) / (marked.sum() + 2)
         known = np.bincount(users, knew, ballots.n_people)

@@ -10,15 +10,15 @@ import pandas as pd
 from labnoise.labelling.agreement.kappa import BatchAgreement, grouped_agreement
 from labnoise.labelling.agreement.votes import Votes
 from labnoise.labelling.monitor.alerts import State
-from labnoise.labelling.monitor.bars import Bar
 from labnoise.labelling.monitor.causes import Causes, disputed_by_batch, find_causes
 from labnoise.labelling.monitor.findings import Finding, findings
 from labnoise.labelling.monitor.measures import measures
 from labnoise.labelling.monitor.scores import Scores, score
 from labnoise.labelling.monitor.servings import Servings
+from labnoise.labelling.monitor.thresholds import Bar
 from labnoise.stats.estimate import Estimate
 
-MOST_REASONS = 3
+MAX_REASONS = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,8 +42,8 @@ class Batch:
         if not self.findings:
             return "there is no gold and no threshold to judge by"
         reasons = [one.reason for one in self.findings if one.state == self.findings[0].state]
-        rest = [f"and {len(reasons) - MOST_REASONS:,} more"] if len(reasons) > MOST_REASONS else []
-        return "; ".join(reasons[:MOST_REASONS] + rest)
+        rest = [f"and {len(reasons) - MAX_REASONS:,} more"] if len(reasons) > MAX_REASONS else []
+        return "; ".join(reasons[:MAX_REASONS] + rest)
 
     def alerts_on(self, measure: str) -> bool:
         return any(one.state == State.ALERT and one.measure == measure for one in self.findings)

@@ -14,8 +14,8 @@ from labnoise.labelling.monitor.servings import Servings, is_latest
 from labnoise.stats.arrays import Ints
 from labnoise.stats.exact import chance_of_at_most
 
-MOST_LISTED = 10
-MOST_SERVINGS_READ = 5_000  # of earlier batches; the newest is always read whole
+MAX_LISTED = 10
+MAX_SERVINGS_READ = 5_000  # of earlier batches; the newest is always read whole
 STANDING_OUT = 0.05  # shared among the people compared
 
 
@@ -64,7 +64,7 @@ def disputed_by_batch(servings: Servings, votes: Votes) -> list[Ints]:
     rows = rows[votes.labels_given[rows] > 1]
     rows = rows[np.argsort(servings.batch[rows], kind="stable")]
     starts = servings.batch[rows].searchsorted(np.arange(1, len(servings.batch_names)))
-    return [part[:MOST_LISTED] for part in np.split(rows, starts)]
+    return [part[:MAX_LISTED] for part in np.split(rows, starts)]
 
 
 def find_causes(
@@ -82,7 +82,7 @@ def find_causes(
         people, pairs = _culprits(servings, gold, servings.gold), _confusions(servings, missed)
     else:
         start, stop = servings.span(last, last)
-        earliest = max(servings.span(first, last)[0], start - MOST_SERVINGS_READ)
+        earliest = max(servings.span(first, last)[0], start - MAX_SERVINGS_READ)
         rows = earliest + np.flatnonzero(votes.usable[earliest:stop])
         rows = rows[is_latest(servings.item[rows])]
         people, pairs = _culprits(servings, rows, servings.label), _disputes(servings, rows)
@@ -90,7 +90,7 @@ def find_causes(
         on_gold,
         people,
         pairs,
-        items_to_read(servings, votes, missed[:MOST_LISTED]),
+        items_to_read(servings, votes, missed[:MAX_LISTED]),
         items_to_read(servings, votes, disputed[last]),
     )
 
@@ -126,7 +126,7 @@ def _culprits(servings: Servings, rows: Ints, reference: Ints) -> tuple[Culprit,
         hits < trials * others - np.sqrt(trials * others * (1 - others)),
     )
     chance[low] = chance_of_at_most(hits[low], trials[low], others[low])
-    ranked = np.argsort(chance, kind="stable")[:MOST_LISTED]
+    ranked = np.argsort(chance, kind="stable")[:MAX_LISTED]
     return tuple(
         Culprit(
             answers.annotator.names[people[one]],
@@ -150,7 +150,7 @@ def _confusions(servings: Servings, missed: Ints) -> tuple[LabelPair, ...]:
     cells, counts = np.unique((servings.gold[row] * size + given)[wrong], return_counts=True)
     return tuple(
         LabelPair(names[cells[one] // size], names[cells[one] % size], int(counts[one]))
-        for one in np.argsort(-counts, kind="stable")[:MOST_LISTED]
+        for one in np.argsort(-counts, kind="stable")[:MAX_LISTED]
     )
 
 
@@ -162,5 +162,5 @@ def _disputes(servings: Servings, rows: Ints) -> tuple[LabelPair, ...]:
     names = servings.label_names
     return tuple(
         LabelPair(names[pair.first], names[pair.second], pair.n_items)
-        for pair in disputed_pairs(votes, MOST_LISTED)
+        for pair in disputed_pairs(votes, MAX_LISTED)
     )

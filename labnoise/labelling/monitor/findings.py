@@ -14,7 +14,7 @@ from labnoise.labelling.monitor.scores import NONE_GIVEN
 from labnoise.stats.estimate import Estimate
 from labnoise.stats.intervals import wilson_bounds
 
-MOST_BATCHES_UNCHECKED = 6  # a week of daily batches between two helpings of gold
+MAX_BATCHES_UNCHECKED = 6  # a week of daily batches between two helpings of gold
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ def findings(measure: Measure, batch_names: pd.Index) -> Iterator[list[Finding]]
             yield [_unmeasured(measure, batch, State.OPEN, f"is undefined: {measure.if_empty}")]
         elif checked is None:
             yield [_unmeasured(measure, batch, State.OPEN, "has not been measured yet")]
-        elif batch - checked > MOST_BATCHES_UNCHECKED:
+        elif batch - checked > MAX_BATCHES_UNCHECKED:
             why = f"was last measured in {batch_span(names[checked])}"
             yield [_unmeasured(measure, batch, State.OPEN, why)]
         else:

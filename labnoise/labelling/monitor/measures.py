@@ -10,14 +10,14 @@ from labnoise.data.tables.coded import GAP
 from labnoise.labelling.agreement.kappa import NO_PAIRS, grouped_agreement
 from labnoise.labelling.agreement.votes import Votes
 from labnoise.labelling.monitor.alerts import Evidence
-from labnoise.labelling.monitor.bars import Bar
 from labnoise.labelling.monitor.periods import closing_rows
 from labnoise.labelling.monitor.scores import NO_GOLD
 from labnoise.labelling.monitor.servings import Servings
+from labnoise.labelling.monitor.thresholds import Bar
 from labnoise.stats.arrays import Bools, Floats, Ints
 from labnoise.stats.intervals import effective_trials
 
-FEWEST_FOR_KAPPA = 30  # items; on fewer, kappa is biased low, and pooling would not cure that
+MIN_FOR_KAPPA = 30  # items; on fewer, kappa is biased low, and pooling would not cure that
 
 # A measure's value is offset + slope × its share.
 SCALES = {"disagreement": (1.0, -1.0), "kappa": (-1.0, 2.0)}
@@ -125,7 +125,7 @@ def _kappa(servings: Servings, votes: Votes, bar: float) -> Measure:
 def _closing_batches(sizes: Ints) -> Ints:
     """For each batch, the one at which enough items have gathered; `GAP` if they have yet to."""
     last = len(sizes) - 1
-    closing = closing_rows(sizes, FEWEST_FOR_KAPPA, np.arange(len(sizes)) == last)
-    if closing[0] < last and sizes[closing == last].sum() < FEWEST_FOR_KAPPA:
+    closing = closing_rows(sizes, MIN_FOR_KAPPA, np.arange(len(sizes)) == last)
+    if closing[0] < last and sizes[closing == last].sum() < MIN_FOR_KAPPA:
         closing[closing == last] = GAP
     return closing

@@ -12,13 +12,13 @@ import pandas as pd
 from labnoise.data.annotations.annotations import Annotations, as_annotations
 from labnoise.labelling.agreement.votes import count_votes
 from labnoise.labelling.monitor.alerts import RECENT_CHECKS
-from labnoise.labelling.monitor.bars import DEFAULT_ACCURACY, Bar, choose_bars
 from labnoise.labelling.monitor.batches import Batch, batch_table, judge_batches
 from labnoise.labelling.monitor.findings import batch_span
 from labnoise.labelling.monitor.periods import with_batches
 from labnoise.labelling.monitor.pilots import Pilot, judge_pilots
 from labnoise.labelling.monitor.scores import Scores, annotator_table, class_table, score
 from labnoise.labelling.monitor.servings import Servings, find_servings
+from labnoise.labelling.monitor.thresholds import DEFAULT_ACCURACY, Bar, choose_bars
 from labnoise.result import Result
 
 

@@ -16,8 +16,8 @@ from labnoise.stats.estimate import Estimate
 from labnoise.stats.exact import chance_of_at_most, fisher_test, sign_test
 from labnoise.stats.intervals import wilson_bounds
 
-MOST_MORE_ITEMS = 10_000
-MOST_ITEMS_LISTED = 100
+MAX_MORE_ITEMS = 10_000
+MAX_ITEMS_LISTED = 100
 CHANGE_LEVEL = 0.05
 
 
@@ -85,7 +85,7 @@ def judge_pilots(servings: Servings, votes: Votes, names: pd.Index, bar: float) 
                 _change(servings, *before, rows) if before and len(rows) else None,
                 _failing_classes(scores, servings.answers.label.names, bar),
                 len(missed),
-                items_to_read(servings, votes, missed[:MOST_ITEMS_LISTED]),
+                items_to_read(servings, votes, missed[:MAX_ITEMS_LISTED]),
             )
         )
         if len(rows):
@@ -98,7 +98,7 @@ def _verdict(
 ) -> tuple[Literal["above", "below", "needs more"], int | None]:
     # Without any gold, the least that could do: a flawless run.
     accuracy = hits / trials if trials else 1.0
-    sizes = trials + np.arange(MOST_MORE_ITEMS + 1)
+    sizes = trials + np.arange(MAX_MORE_ITEMS + 1)
     low, high = wilson_bounds(accuracy * sizes, sizes)
     settled: Bools = (low >= bar) & (sizes > 0)
     if accuracy < bar:

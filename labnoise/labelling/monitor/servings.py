@@ -15,7 +15,7 @@ from labnoise.labelling.monitor.periods import gathered_batches
 from labnoise.stats.arrays import Bools, Ints
 
 ONLY_BATCH = "all"
-MOST_NUMERIC_LABELS = 101
+MAX_NUMERIC_LABELS = 101
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,10 +91,10 @@ def is_latest(subjects: Ints) -> Bools:
 
 def find_servings(annotations: Annotations, method: str) -> Servings:
     method = method_named(method)
-    if annotations.scale != "nominal" and annotations.label.n_names > MOST_NUMERIC_LABELS:
+    if annotations.scale != "nominal" and annotations.label.n_names > MAX_NUMERIC_LABELS:
         raise InputError(
             f"monitor compares labels exactly, and these ratings take {annotations.label.n_names:,}"
-            f" values. Round them to at most {MOST_NUMERIC_LABELS} levels, or use `agreement`."
+            f" values. Round them to at most {MAX_NUMERIC_LABELS} levels, or use `agreement`."
         )
     only = Coded(np.zeros(annotations.n_answers, np.intp), pd.Index([ONLY_BATCH]))
     versions = annotations.instructions or only

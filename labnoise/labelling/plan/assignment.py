@@ -4,7 +4,7 @@ import numpy as np
 
 from labnoise.stats.arrays import Bools, Ints
 
-FEWEST_ROUNDS, MOST_ROUNDS = 12, 400
+MIN_ROUNDS, MAX_ROUNDS = 12, 400
 TRADES_TRIED = 20_000
 
 
@@ -22,7 +22,7 @@ def assign(
     order = np.argsort(doubted, kind="stable")
     people = np.repeat(order, loads[order]).reshape(per_task, n_items).T[rng.permutation(n_items)]
     half = n_items // 2
-    rounds = int(np.clip(TRADES_TRIED // max(half, 1), FEWEST_ROUNDS, MOST_ROUNDS)) if half else 0
+    rounds = int(np.clip(TRADES_TRIED // max(half, 1), MIN_ROUNDS, MAX_ROUNDS)) if half else 0
     for _ in range(rounds):
         rows = rng.permutation(n_items)[: 2 * half].reshape(2, half)
         places = rng.integers(per_task, size=(2, half))

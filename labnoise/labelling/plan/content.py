@@ -11,8 +11,8 @@ from labnoise.data.annotations.roles import OPTIONAL, USUAL_NAMES
 from labnoise.data.tables.coded import Coded, code_labels
 from labnoise.data.tables.columns import column_named, find_column, folded_name
 from labnoise.errors import InputError, listed
+from labnoise.labelling.plan.gold_leaks import is_free_text, tell
 from labnoise.labelling.plan.tables import as_text_table, needed_column, unique_ids
-from labnoise.labelling.plan.tells import is_free_text, tell
 
 ID_NAMES = (*USUAL_NAMES["item"], "id")
 NEVER_SHOWN = {

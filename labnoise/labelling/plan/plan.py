@@ -11,8 +11,6 @@ import pandas as pd
 
 from labnoise.errors import InputError
 from labnoise.labelling.plan.content import prepare_content
-from labnoise.labelling.plan.dealing import Deal, deal
-from labnoise.labelling.plan.disguise import digest
 from labnoise.labelling.plan.files import (
     Destination,
     PlanFiles,
@@ -20,11 +18,13 @@ from labnoise.labelling.plan.files import (
     ledger_path,
     save_plan,
 )
+from labnoise.labelling.plan.gold_pool import gold_by_class, pool_warnings
+from labnoise.labelling.plan.gold_schedule import Exposure, exposure, gold_is_due
 from labnoise.labelling.plan.ledger import Ledger, PlannedBatch, read_ledger
+from labnoise.labelling.plan.opaque_ids import digest
 from labnoise.labelling.plan.reuse import reuse_warnings, task_marks
-from labnoise.labelling.plan.rotation import Exposure, exposure, gold_is_due
 from labnoise.labelling.plan.team import Team, as_team
-from labnoise.labelling.plan.wear import gold_by_class, pool_warnings
+from labnoise.labelling.plan.work_lists import Deal, deal
 from labnoise.labelling.plan.workload import Workload
 from labnoise.result import Result
 

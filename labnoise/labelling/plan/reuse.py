@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from labnoise.errors import InputError, listed
+from labnoise.labelling.plan.gold_leaks import is_free_text
 from labnoise.labelling.plan.ledger import PlannedBatch
-from labnoise.labelling.plan.tells import is_free_text
 
 MARK = np.dtype([("id", "<u8"), ("content", "<u2")])
 

@@ -16,7 +16,7 @@ from labnoise.stats.intervals import effective_trials
 ENOUGH_TO_JUDGE = 10  # answers behind a record; with fewer, a person is still new
 PULL_TO_THE_TEAM = 20  # answers' worth, so that a short lucky or unlucky run moves little
 TRIALS_WITHOUT_INTERVAL = 100
-LEAST_WEIGHT, MOST_WEIGHT = 0.25, 2.0  # beside 1 for the typical member
+MIN_WEIGHT, MAX_WEIGHT = 0.25, 2.0  # beside 1 for the typical member
 WEIGHT_WITH_CONCERN = 0.2
 
 
@@ -60,7 +60,7 @@ def as_team(given: Any) -> Team:
         # The half miss keeps a flawless team's errors from being zero.
         usual = float(np.median(missed))
         error = (trials * missed + PULL_TO_THE_TEAM * usual + 0.5) / (trials + PULL_TO_THE_TEAM)
-        weight[known] = np.clip(np.median(error) / error, LEAST_WEIGHT, MOST_WEIGHT)
+        weight[known] = np.clip(np.median(error) / error, MIN_WEIGHT, MAX_WEIGHT)
     weight[concerned] = WEIGHT_WITH_CONCERN
     return Team(table.index, accuracy, concern, is_new, weight)
 

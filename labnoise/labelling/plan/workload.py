@@ -11,7 +11,7 @@ from labnoise.labelling.plan.team import Team
 from labnoise.stats.arrays import Floats, Ints
 
 DEFAULT_CAP = 2  # times an even share
-MOST_GOLD_IN_A_LIST = 1 / 3
+MAX_GOLD_IN_A_LIST = 1 / 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +37,7 @@ def share_out(
     loads = apportion(answers, team.weight, least, np.full(team.size, limit), queue)
 
     # Gold judges people, so it is not split by record: a short list needs as much as a long one.
-    most = np.ceil(loads * max(MOST_GOLD_IN_A_LIST, n_gold / n_items)).astype(int)
+    most = np.ceil(loads * max(MAX_GOLD_IN_A_LIST, n_gold / n_items)).astype(int)
     gold = apportion(
         n_gold * per_task,
         np.where(team.is_new, 2.0, 1.0),

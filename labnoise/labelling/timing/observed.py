@@ -11,8 +11,8 @@ from labnoise.stats.clustered import Bounded, clustered_shares
 from labnoise.stats.counts import group_medians
 from labnoise.stats.estimate import Estimate
 
-MOST_BANDS = 5
-LEAST_IN_A_BAND = 20
+MAX_BANDS = 5
+MIN_IN_A_BAND = 20
 UNMARKED = "too few timed answers have gold, or other answers to be marked against"
 ALIKE = "there are no different times to compare"
 UNPAIRED = "too few timed answers share their item with another"
@@ -56,7 +56,7 @@ def time_bands(marks: TimedMarks, item: Ints) -> list[Band]:
     seconds, item = marks.seconds[timed], item[timed]
     if not len(seconds):
         return []
-    wanted = int(np.clip(len(seconds) // LEAST_IN_A_BAND, 1, MOST_BANDS))
+    wanted = int(np.clip(len(seconds) // MIN_IN_A_BAND, 1, MAX_BANDS))
     edges = np.quantile(seconds, np.arange(1, wanted) / wanted)
     # A time that many share sits on an edge; counting both sides gives it a band of its own.
     on_several = edges.searchsorted(seconds, "right") - edges.searchsorted(seconds) > 1

@@ -19,8 +19,8 @@ USES_UP = "uses up the allowed time, no more accurate"
 SLOW = "slow, no more accurate"
 CONCERNS = (RUSHES, TOO_FAST, USES_UP, SLOW)
 
-LEAST_ANSWERS = 20
-LEAST_TRUST = 0.75
+MIN_ANSWERS = 20
+MIN_TRUST = 0.75
 NEARLY_ALL_THE_TIME = 0.8
 CLEARLY_SLOW = 2
 WORTHWHILE_LEAD = 0.05
@@ -43,7 +43,7 @@ def people_table(annotations: Annotations, marks: TimedMarks) -> pd.DataFrame:
         marks.right, halves(marks.seconds, person, n_people), item, person, n_people
     )
     timed = np.bincount(person, ~np.isnan(marks.seconds), n_people)
-    enough = np.minimum(compared, timed) >= LEAST_ANSWERS
+    enough = np.minimum(compared, timed) >= MIN_ANSWERS
     no_better = enough & (lead.low <= 0) & (lead.value < WORTHWHILE_LEAD)
     rank = np.select(
         [
@@ -82,7 +82,7 @@ def _lead(
     item, n_people = annotations.item.codes, annotations.annotator.n_names
     # Two people who differ are marked alike, so a pair says nothing of who is better. Nor does a
     # reference that is little more than a toss-up between two other answers.
-    telling = (marks.trust >= LEAST_TRUST) & (marks.on_gold | (np.bincount(item)[item] > 2))
+    telling = (marks.trust >= MIN_TRUST) & (marks.on_gold | (np.bincount(item)[item] > 2))
     person, setting, right = (
         annotations.annotator.codes[telling],
         setting[telling],

@@ -10,14 +10,14 @@ import pandas as pd
 from labnoise.data.annotations.annotations import Annotations, as_annotations
 from labnoise.data.tables.shares import parse_share
 from labnoise.errors import InputError
-from labnoise.labelling.monitor.bars import DEFAULT_ACCURACY
+from labnoise.labelling.monitor.thresholds import DEFAULT_ACCURACY
 from labnoise.labelling.timing.experiment import Goals, Limit, compare_limits, confounders
 from labnoise.labelling.timing.marks import TimedMarks, mark_answers
 from labnoise.labelling.timing.observed import Band, Contrast, slower_against_quicker, time_bands
 from labnoise.labelling.timing.people import people_table
 from labnoise.result import Result
 
-MOST_LIMITS = 50
+MAX_LIMITS = 50
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -158,10 +158,10 @@ def _limits(annotations: Annotations, marks: TimedMarks, goals: Goals) -> list[L
     if annotations.time_limit is None:
         return []
     distinct = pd.Series(annotations.time_limit).dropna().unique()
-    if len(distinct) > MOST_LIMITS:
+    if len(distinct) > MAX_LIMITS:
         raise InputError(
             f"The --time-limit column has {len(distinct):,} different values, and an experiment"
-            f" may have {MOST_LIMITS}. Name the column of time allowed, not of time taken."
+            f" may have {MAX_LIMITS}. Name the column of time allowed, not of time taken."
         )
     if not len(distinct) or distinct.min() <= 0:
         raise InputError(

@@ -8,7 +8,7 @@ from labnoise.report.charts import canvas
 from labnoise.report.charts.canvas import INK, MUTED, Drawing
 from labnoise.stats.arrays import Floats, Ints
 
-MOST_CLASSES = 16
+MAX_CLASSES = 16
 LARGEST_CELL = 56
 SHADES = LinearSegmentedColormap.from_list("counts", ["#f3f6f9", "#8fc1e3", "#08519c"])
 
@@ -62,13 +62,13 @@ def draw_heat_map(chart: HeatMap) -> Drawing:
 
 def _busiest(counts: Floats) -> Ints:
     """Both classes of the largest cells off the diagonal, so that no pair is shown by halves."""
-    if len(counts) <= MOST_CLASSES:
+    if len(counts) <= MAX_CLASSES:
         return np.arange(len(counts))
     cells = np.argwhere(counts > 0)
     rows, columns = cells.T
     ranked = cells[np.lexsort((-counts[rows, columns], rows == columns))].ravel()
     classes, first_seen = np.unique(ranked, return_index=True)
-    return np.sort(classes[np.argsort(first_seen)[:MOST_CLASSES]])
+    return np.sort(classes[np.argsort(first_seen)[:MAX_CLASSES]])
 
 
 def _count(value: float) -> str:

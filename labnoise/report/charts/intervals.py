@@ -6,14 +6,14 @@ from labnoise.report.blocks import IntervalChart
 from labnoise.report.charts import canvas
 from labnoise.report.charts.canvas import ALERT, COLOURS, INK, MUTED, Drawing, Key
 
-MOST_ROWS = 30
+MAX_ROWS = 30
 
 
 def draw_intervals(chart: IntervalChart) -> Drawing:
     if not chart.intervals:
         return canvas.NOTHING
     marked_first = np.argsort([not row.marked for row in chart.intervals], kind="stable")
-    rows = [chart.intervals[position] for position in sorted(marked_first[:MOST_ROWS])]
+    rows = [chart.intervals[position] for position in sorted(marked_first[:MAX_ROWS])]
     names = [canvas.shortened(row.name, 30) for row in rows]
     height = len(rows) * (14 if len(rows) > 12 else 22) + 20
     axes = canvas.new_axes(height, left=canvas.room_for(names) + 16, bottom=40)

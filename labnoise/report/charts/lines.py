@@ -11,7 +11,7 @@ from labnoise.report.charts import canvas
 from labnoise.report.charts.canvas import ALERT, COLOURS, MUTED, Drawing, Key
 
 HEIGHT, LEFT, RIGHT = 200, 56, 30
-MOST_DOTS = 40
+MAX_DOTS = 40
 DASHES = ("solid", "dashed", "dotted")
 
 
@@ -61,7 +61,7 @@ def _draw_line(axes: Axes, line: Line, number: int, places: Mapping[Any, int]) -
         axes.fill_between(x, low, high, color=colour, alpha=0.16, linewidth=0)
         if alone.any():
             axes.vlines(x[alone], low[alone], high[alone], color=colour, alpha=0.3, linewidth=5)
-    dots = alone | (len(x) <= MOST_DOTS)
+    dots = alone | (len(x) <= MAX_DOTS)
     axes.plot(x, y, color=colour, linestyle=dash, linewidth=1.7, marker="o", ms=3.5, markevery=dots)
     if len(marked := np.asarray(line.marked, int)):
         axes.plot(x[marked], y[marked], "o", color=ALERT, ms=8, mec="white", clip_on=False)

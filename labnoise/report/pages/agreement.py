@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from pandas.api.types import is_numeric_dtype
 
-from labnoise.labelling.agreement.agreement import MOST_CLASSES, Agreement
+from labnoise.labelling.agreement.agreement import MAX_CLASSES, Agreement
 from labnoise.labelling.agreement.disputes import items_with_both
 from labnoise.report.blocks import Block, HeatMap, Interval, IntervalChart, Report, Table, Text
 from labnoise.report.inputs import annotations_blocks, annotations_json
@@ -23,7 +23,7 @@ READINGS = (
 )
 SKEWED_SHARE = 0.75
 TERMINAL_ROWS = 5
-MOST_CLASSES_SHOWN = 30
+MAX_CLASSES_SHOWN = 30
 
 
 def build(result: Agreement) -> Report:
@@ -141,7 +141,7 @@ def _cautions(result: Agreement) -> list[Block]:
             " --scale ordinal or --scale interval, so that near misses count for less."
         )
     if annotations.scale in ("nominal", "ordinal") and not result.has_classes:
-        cautions.append(f"With over {MOST_CLASSES:,} labels, classes and pairs are not listed.")
+        cautions.append(f"With over {MAX_CLASSES:,} labels, classes and pairs are not listed.")
     if result.units.rounds.max(initial=1) > 1:
         cautions.append(
             "Items that somebody answered again are compared within each batch, and count once"
@@ -166,7 +166,7 @@ def _classes(result: Agreement) -> list[Block]:
     if len(defined) < 3:  # with two classes, each has the overall kappa
         return []
     # By the upper bound, so that a class with a handful of answers does not lead by accident.
-    weakest = sorted(defined, key=lambda row: row[1].high or 0)[:MOST_CLASSES_SHOWN]
+    weakest = sorted(defined, key=lambda row: row[1].high or 0)[:MAX_CLASSES_SHOWN]
     rows = [(name, f"{n:,.0f}", with_interval(kappa, decimal)) for name, kappa, n in weakest]
     of = f" ({len(weakest)} of {len(defined):,})" if len(weakest) < len(defined) else ""
     title = f"Kappa by class, the most clearly weak first{of}"

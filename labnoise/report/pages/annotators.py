@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from labnoise.labelling.annotators.accuracy import FEWEST_TO_JUDGE
+from labnoise.labelling.annotators.accuracy import MIN_TO_JUDGE
 from labnoise.labelling.annotators.annotators import Annotators, Concern
 from labnoise.labelling.consensus.methods import NUMERIC
 from labnoise.labelling.consensus.numbers import close_enough
@@ -85,7 +85,7 @@ def _finding(frame: pd.DataFrame, named: pd.DataFrame, judged: pd.DataFrame) -> 
 def _why_unjudged(frame: pd.DataFrame) -> str:
     if not frame["judged"].any():
         return "Accuracy is unknown: no answer has gold or a second opinion."
-    return f"Too few answers to judge anyone: it takes {FEWEST_TO_JUDGE} that can be checked."
+    return f"Too few answers to judge anyone: it takes {MIN_TO_JUDGE} that can be checked."
 
 
 def _some(people: pd.DataFrame) -> str:

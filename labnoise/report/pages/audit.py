@@ -13,7 +13,7 @@ from labnoise.report.wording import counted, joined, percent, points, with_inter
 from labnoise.stats.estimate import Estimate
 
 TITLE = "Test set audit"
-MOST_PAIRS_PRINTED = 6
+MAX_PAIRS_PRINTED = 6
 
 
 def build(result: Audit) -> Report:
@@ -118,7 +118,7 @@ def _comparisons(result: Audit) -> list[Block]:
         for c in result.comparisons
     ]
     header = ("model", "against", "measured", "true lead", "call")
-    blocks: list[Block] = [Table("Paired differences, in points", header, rows, MOST_PAIRS_PRINTED)]
+    blocks: list[Block] = [Table("Paired differences, in points", header, rows, MAX_PAIRS_PRINTED)]
     top = result.comparisons[0]
     if top.is_settled and top.is_slight:
         luck = f"{top.first} leads on these rows, but by so few that another test set could differ."

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
-from labnoise.labelling.consensus.ballots import MOST_ROUNDS
+from labnoise.labelling.consensus.ballots import MAX_ROUNDS
 from labnoise.labelling.consensus.consensus import Consensus
 from labnoise.labelling.consensus.numbers import Numbers
 from labnoise.labelling.consensus.vote import vote_counts
@@ -104,7 +104,7 @@ def _remarks(result: Consensus) -> list[Block]:
             Text(f"Left unlabelled, for want of answers: {counted(unlabelled, 'item')}.")
         )
     if not labels.settled:
-        warning = f"The fit was still moving after {MOST_ROUNDS} rounds; close calls may be off."
+        warning = f"The fit was still moving after {MAX_ROUNDS} rounds; close calls may be off."
         remarks.append(Text(warning, "warning"))
     return remarks
 

@@ -17,7 +17,7 @@ SUSPECTS_SHOWN = 40
 IMAGES_SHOWN = 24
 SWAPS_SHOWN = 20
 TERMINAL_ROWS = 5
-MOST_CLASSES_NAMED = 5
+MAX_CLASSES_NAMED = 5
 
 
 def build(found: Findings) -> Report:
@@ -112,7 +112,7 @@ def _unjudged(found: Findings) -> list[str]:
             f"Not judged: {counted(unlabelled, 'row')} without a label; --out suggests one."
         )
     if len(rare := codes[~found.judged & (codes != GAP)]):
-        classes = listed(found.dataset.labels.names[np.unique(rare)], MOST_CLASSES_NAMED)
+        classes = listed(found.dataset.labels.names[np.unique(rare)], MAX_CLASSES_NAMED)
         notes.append(
             f"Cannot be judged: {counted(len(rare), 'row')} labelled {classes},"
             " with too few independent rows of the same class to compare with."

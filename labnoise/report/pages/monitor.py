@@ -27,8 +27,8 @@ from labnoise.stats.estimate import Estimate
 
 ROWS_SHOWN = 3
 BATCHES_SHOWN = 6
-MOST_NAMED = 5
-MOST_CHARTED = 30
+MAX_NAMED = 5
+MAX_CHARTED = 30
 NOT_THE_REAL_MIX = (
     "Gold is chosen to cover every class and the borderline cases, so accuracy on gold is not"
     " accuracy on the real mix."
@@ -123,7 +123,7 @@ def _cause_blocks(causes: Causes, shown: int) -> Iterator[Block]:
     people = [
         f"{one.annotator} {missed.format(one.n_missed, counted(one.n_answers, noun))},"
         f" against {percent(one.others_missed)} for the others."
-        for one in causes.annotators[:MOST_NAMED]
+        for one in causes.annotators[:MAX_NAMED]
     ]
     if people:
         yield Text(" ".join(people), "warning")
@@ -215,7 +215,7 @@ def _recent_blocks(result: Monitoring, recent: Recent) -> Iterator[Block]:
     named = {one.annotator for one in result.batches[-1].causes.annotators}
     intervals = [
         Interval(str(name), one.value, one.low, one.high, marked=name in named)
-        for name, one in ((row["annotator"], row["accuracy"]) for row in people[:MOST_CHARTED])
+        for name, one in ((row["annotator"], row["accuracy"]) for row in people[:MAX_CHARTED])
     ]
     yield IntervalChart(f"Annotators on gold{when}", "accuracy", intervals)
 

@@ -7,7 +7,7 @@ from labnoise.labelling.monitor.pilots import Change, Pilot
 from labnoise.report.blocks import Block, Table, Text
 from labnoise.report.wording import counted, joined, with_interval
 
-MOST_NAMED = 3
+MAX_NAMED = 3
 
 
 def pilot_blocks(pilots: Sequence[Pilot]) -> Iterator[Block]:
@@ -16,13 +16,13 @@ def pilot_blocks(pilots: Sequence[Pilot]) -> Iterator[Block]:
         if pilot.failing_classes:
             worst = [
                 f"'{one.label}' ({one.n_missed:,} of {one.n_gold:,} missed)"
-                for one in pilot.failing_classes[:MOST_NAMED]
+                for one in pilot.failing_classes[:MAX_NAMED]
             ]
-            more = len(pilot.failing_classes) - MOST_NAMED
+            more = len(pilot.failing_classes) - MAX_NAMED
             worst += [f"{more:,} more"] if more > 0 else []
             sentences.append(f"Classes under the bar: {joined(worst)}.")
         yield Text(" ".join(filter(None, sentences)))
-        shown = MOST_NAMED if pilot is pilots[-1] else 0
+        shown = MAX_NAMED if pilot is pilots[-1] else 0
         yield items_table(f"Gold that fails under '{pilot.version}'", pilot.failing_items, shown)
 
 

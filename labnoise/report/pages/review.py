@@ -12,7 +12,7 @@ from labnoise.report.inputs import dataset_blocks, dataset_json
 from labnoise.report.wording import counted, percent, whole, with_interval
 
 ROUNDS_IN_TERMINAL = 5
-FEWEST_FOR_A_GUESS = 20  # with fewer random rows, one verdict moves the guess by too much
+MIN_FOR_A_GUESS = 20  # with fewer random rows, one verdict moves the guess by too much
 
 
 def build(result: Review) -> Report:
@@ -81,7 +81,7 @@ def _paragraphs(result: Review) -> list[str]:
         guess = f"; the best guess is {whole(left.value)}"
         basis = (
             f"That is a 95% interval from {counted(_n_random(result), 'row')} drawn at random"
-            f"{guess if _n_random(result) >= FEWEST_FOR_A_GUESS else ''}. "
+            f"{guess if _n_random(result) >= MIN_FOR_A_GUESS else ''}. "
             "To narrow it, add rows with --random 100%."
         )
         if np.isin(result.checks.codes, (UNSURE, BLANK)).any():

@@ -24,8 +24,8 @@ from labnoise.report.wording import counted, joined, percent, points
 from labnoise.stats.estimate import Estimate
 
 TERMINAL_ROWS = 8
-MOST_PEOPLE_SHOWN = 30
-MOST_NAMED = 4
+MAX_PEOPLE_SHOWN = 30
+MAX_NAMED = 4
 MARKED_AGAINST = {
     "gold": "Accuracy is against gold.",
     "both": "Accuracy is against gold where an item has it, else against the other people.",
@@ -98,15 +98,15 @@ def _who(result: Timing) -> str:
     sentences = []
     for kind, words in groups:
         names = [str(name) for name, concern in result.concerns.items() if concern == kind]
-        rest = [f"{len(names) - MOST_NAMED:,} more"] if len(names) > MOST_NAMED else []
-        sentences += [f"{words}: {joined(names[:MOST_NAMED] + rest)}."] if names else []
+        rest = [f"{len(names) - MAX_NAMED:,} more"] if len(names) > MAX_NAMED else []
+        sentences += [f"{words}: {joined(names[:MAX_NAMED] + rest)}."] if names else []
     return " ".join(sentences) or ("Nobody's pace raises a concern." if result.n_timed else "")
 
 
 def _people(result: Timing) -> list[Block]:
     if not result.n_timed:
         return []
-    shown = list(result.frame.head(MOST_PEOPLE_SHOWN).itertuples())
+    shown = list(result.frame.head(MAX_PEOPLE_SHOWN).itertuples())
     rows = [
         (
             str(row.annotator),

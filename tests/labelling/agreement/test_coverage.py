@@ -11,12 +11,12 @@ from tests.labelling.agreement.coverage import SCENARIOS, coverage
 from tests.labelling.agreement.tables import from_ratings
 
 # No interval on a few discrete outcomes is exact: Wilson's own dips to about 92%.
-LEAST_ON_ONE = 0.92
+MIN_ON_ONE = 0.92
 
 
 def check(table):
     chance = 3 * np.sqrt(0.05 * 0.95 / table["runs"])
-    assert (table["covers"] >= LEAST_ON_ONE - chance).all(), table
+    assert (table["covers"] >= MIN_ON_ONE - chance).all(), table
     assert table["covers"].mean() >= 0.95 - chance.min(), table
 
 

@@ -97,7 +97,7 @@ def _lines(utf8: bytes) -> io.TextIOWrapper:
 
 @contextmanager
 def _any_cell_size() -> Iterator[None]:
-    usual = csv.field_size_limit(limits.MOST_BYTES - 1)
+    usual = csv.field_size_limit(limits.MAX_BYTES - 1)
     try:
         yield
     finally:

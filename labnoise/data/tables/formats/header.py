@@ -12,7 +12,7 @@ Headers = Sequence[Sequence[str]]
 Row = Sequence[Any]
 
 ROWS_SEARCHED = 50
-MOST_CELLS_IN_A_TITLE = 2
+MAX_CELLS_IN_A_TITLE = 2
 
 
 def filled(row: Row) -> list[str]:
@@ -41,7 +41,7 @@ def find_header(rows: Sequence[Row], headers: Headers) -> int:
     usual = median_low([size for size in sizes if size] or [0])
     for at, (row, size) in enumerate(zip(rows, sizes, strict=True)):
         unnamed_index = size > 0 and not filled(row[:1]) and bool(filled(row[1:2]))
-        if size > MOST_CELLS_IN_A_TITLE or (size and size + unnamed_index >= usual):
+        if size > MAX_CELLS_IN_A_TITLE or (size and size + unnamed_index >= usual):
             return at
     return 0
 
@@ -60,7 +60,7 @@ def _is_data(rows: Sequence[Row], at: int) -> bool:
     so_far = {cell for seen in rows[1 : at + 1] for cell in enumerate(seen) if filled(cell[1:])}
     below = [other for other in rows[at + 1 :] if other != row]
     recurs = as_full > 0 and any(cell in so_far for other in below for cell in enumerate(other))
-    return recurs or (as_full > 1 and size > MOST_CELLS_IN_A_TITLE)
+    return recurs or (as_full > 1 and size > MAX_CELLS_IN_A_TITLE)
 
 
 def title_notes(above: Sequence[Row]) -> list[str]:

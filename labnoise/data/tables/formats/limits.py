@@ -2,21 +2,21 @@
 
 from labnoise.errors import InputError
 
-MOST_BYTES = 2 * 2**30
-MOST_COLUMNS = 20_000
-MOST_CELLS = 500_000_000
-MOST_SHEET_CELLS = 50_000_000
-MOST_NESTING = 50
+MAX_BYTES = 2 * 2**30
+MAX_COLUMNS = 20_000
+MAX_CELLS = 500_000_000
+MAX_SHEET_CELLS = 50_000_000
+MAX_NESTING = 50
 # A compressed file may always unpack to the first size, and beyond it by the given factor.
-ALWAYS_UNPACKED, MOST_EXPANSION = 128 * 2**20, 200
+ALWAYS_UNPACKED, MAX_EXPANSION = 128 * 2**20, 200
 
 
 def most_unpacked(packed: int) -> int:
-    return min(MOST_BYTES, max(ALWAYS_UNPACKED, MOST_EXPANSION * packed))
+    return min(MAX_BYTES, max(ALWAYS_UNPACKED, MAX_EXPANSION * packed))
 
 
 def check_bytes(size: int, most: int | None = None) -> None:
-    most = most or MOST_BYTES
+    most = most or MAX_BYTES
     if size > most:
         raise InputError(
             f"The file holds more than {most / 2**20:,.0f} MB, which is the limit for it."
@@ -24,10 +24,10 @@ def check_bytes(size: int, most: int | None = None) -> None:
         )
 
 
-def check_shape(n_rows: int, n_columns: int, most_cells: int = MOST_CELLS) -> None:
-    if n_columns > MOST_COLUMNS:
+def check_shape(n_rows: int, n_columns: int, most_cells: int = MAX_CELLS) -> None:
+    if n_columns > MAX_COLUMNS:
         raise InputError(
-            f"The table has {n_columns:,} columns, and the limit is {MOST_COLUMNS:,}."
+            f"The table has {n_columns:,} columns, and the limit is {MAX_COLUMNS:,}."
             " Drop the columns that are not needed, or give one answer to a row."
         )
     if n_rows * n_columns > most_cells:
@@ -38,4 +38,4 @@ def check_shape(n_rows: int, n_columns: int, most_cells: int = MOST_CELLS) -> No
 
 
 def too_deep() -> InputError:
-    return InputError(f"Values are nested more than {MOST_NESTING} levels deep. Flatten them.")
+    return InputError(f"Values are nested more than {MAX_NESTING} levels deep. Flatten them.")

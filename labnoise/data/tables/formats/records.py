@@ -106,7 +106,7 @@ def _holds_records(part: Any) -> bool:
 
 
 def _check_depth(level: list[Any]) -> None:
-    for _ in range(limits.MOST_NESTING):
+    for _ in range(limits.MAX_NESTING):
         level = [
             inner
             for value in level

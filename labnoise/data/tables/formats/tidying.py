@@ -10,7 +10,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from labnoise.data.tables.cells import MOST_EXACT_DIGITS, PADDING, as_text, is_text, trimmed
+from labnoise.data.tables.cells import MAX_EXACT_DIGITS, PADDING, as_text, is_text, trimmed
 from labnoise.data.tables.numbers import DecimalMark, parse_numbers
 from labnoise.data.tables.origin import origin_of, set_origin
 from labnoise.data.tables.side_by_side import side_by_side
@@ -50,7 +50,7 @@ def exact_floats(column: pd.Series) -> pd.Series:
     numbers = pd.Series(parse_numbers(column, DecimalMark("point"))[0], index=column.index)
     written = as_text(numbers)
     same = (written == column) | (written + ".0" == column) | column.isna()
-    small = not (numbers.abs() >= 10**MOST_EXACT_DIGITS).any()
+    small = not (numbers.abs() >= 10**MAX_EXACT_DIGITS).any()
     return (
         numbers if same.all() and small and column.str.contains(".", regex=False).any() else column
     )
@@ -108,7 +108,7 @@ def _whole(column: pd.Series) -> pd.Series:
         return column
     known = [part.drop_null().to_numpy() for part in whole.chunks]
     numbers = np.concatenate([np.empty(0, np.int64), *known])  # one copy, and a writable one
-    if not len(numbers) or max(int(numbers.max()), -int(numbers.min())) >= 10**MOST_EXACT_DIGITS:
+    if not len(numbers) or max(int(numbers.max()), -int(numbers.min())) >= 10**MAX_EXACT_DIGITS:
         return column
     if whole.null_count:
         return whole.to_pandas(types_mapper=lambda _: pd.Int64Dtype())

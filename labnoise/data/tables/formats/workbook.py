@@ -10,7 +10,7 @@ from typing import Any, BinaryIO
 
 import pandas as pd
 
-from labnoise.data.tables.cells import MOST_EXACT_DIGITS, as_text, narrowed
+from labnoise.data.tables.cells import MAX_EXACT_DIGITS, as_text, narrowed
 from labnoise.data.tables.formats import limits
 from labnoise.data.tables.formats.header import (
     ROWS_SEARCHED,
@@ -24,7 +24,7 @@ from labnoise.data.tables.formats.header import (
 from labnoise.data.tables.origin import set_origin
 from labnoise.errors import InputError, listed, unknown_name
 
-MOST_ROWS, MOST_COLUMNS, MOST_CHARACTERS = 1_048_575, 16_384, 32_767  # Excel's own limits
+MAX_ROWS, MAX_COLUMNS, MAX_CHARACTERS = 1_048_575, 16_384, 32_767  # Excel's own limits
 EXTENT = re.compile(rb'<dimension ref="(?:[A-Z]+\d+:)?([A-Z]+)(\d+)"')
 
 
@@ -58,7 +58,7 @@ def read_workbook(data: bytes, headers: Headers, sheet: str | None) -> pd.DataFr
 def write_workbook(table: pd.DataFrame, file: BinaryIO) -> None:
     import xlsxwriter
 
-    if len(table) > MOST_ROWS or table.shape[1] > MOST_COLUMNS:
+    if len(table) > MAX_ROWS or table.shape[1] > MAX_COLUMNS:
         raise InputError(
             f"{len(table):,} rows of {table.shape[1]:,} columns do not fit in a workbook."
             " Write .csv or .parquet instead."
@@ -88,7 +88,7 @@ def _check_size(data: bytes) -> None:
                 extent = EXTENT.search(opened.read(4096))
             if extent:
                 n_columns = sum((letter - 64) * 26**at for at, letter in enumerate(extent[1][::-1]))
-                limits.check_shape(int(extent[2]), n_columns, limits.MOST_SHEET_CELLS)
+                limits.check_shape(int(extent[2]), n_columns, limits.MAX_SHEET_CELLS)
 
 
 def _sheet_with_table(sheets: dict[str, list[list[Any]]], headers: Headers) -> str:
@@ -105,14 +105,14 @@ def _sheet_with_table(sheets: dict[str, list[list[Any]]], headers: Headers) -> s
 
 def _cell(cell: Any) -> Any:
     """A workbook stores every number as a float."""
-    if isinstance(cell, float) and cell.is_integer() and abs(cell) < 10**MOST_EXACT_DIGITS:
+    if isinstance(cell, float) and cell.is_integer() and abs(cell) < 10**MAX_EXACT_DIGITS:
         return int(cell)
     return None if cell == "" else cell
 
 
 def _written(column: pd.Series) -> list[Any]:
     texts = as_text(column)
-    if (texts.str.len() > MOST_CHARACTERS).any():
+    if (texts.str.len() > MAX_CHARACTERS).any():
         raise InputError(
             f"Column {str(column.name)!r} holds more text than fits in a workbook's cell."
             " Write .csv or .parquet instead."
@@ -128,4 +128,4 @@ def _is_held_exactly(cell: Any) -> bool:
         return getattr(cell, "tzinfo", None) is None and cell.year > 1900
     if isinstance(cell, float):
         return math.isfinite(cell)
-    return cell is None or (isinstance(cell, int) and abs(cell) < 10**MOST_EXACT_DIGITS)
+    return cell is None or (isinstance(cell, int) and abs(cell) < 10**MAX_EXACT_DIGITS)

@@ -9,7 +9,7 @@ from labnoise.report.blocks import Block, Heading, Picker, Table, Text
 from labnoise.report.pages.lab.cells import in_groups, rate_name, rate_names
 from labnoise.report.wording import counted, joined, points
 
-FEWEST_FOR_CLEAR = 6  # five wins in five give p = 0.06
+MIN_FOR_CLEAR = 6  # five wins in five give p = 0.06
 
 
 def blocks(results: LabResults) -> list[Block]:
@@ -32,8 +32,8 @@ def blocks(results: LabResults) -> list[Block]:
     )
     if len(views) > 1:
         caution += f" Of many tests, about one in {1 / CLEAR:.0f} looks clear by chance."
-    if len(results.grid.seeds) < FEWEST_FOR_CLEAR:
-        caution += f" No difference can be clear with fewer than {FEWEST_FOR_CLEAR} seeds."
+    if len(results.grid.seeds) < MIN_FOR_CLEAR:
+        caution += f" No difference can be clear with fewer than {MIN_FOR_CLEAR} seeds."
     return [Heading("Which kind hurts more"), *body, Text(caution, "note")]
 
 

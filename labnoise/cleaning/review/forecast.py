@@ -3,16 +3,16 @@
 import numpy as np
 from scipy.special import expit, logit, softmax
 
-from labnoise.cleaning.review.belief import Belief
-from labnoise.cleaning.review.clues import Clues
+from labnoise.cleaning.review.finder_output import Clues
+from labnoise.cleaning.review.posterior import Belief
 from labnoise.cleaning.review.weights import support_of
 from labnoise.cleaning.sheets import Checks
 from labnoise.stats.arrays import Floats, Ints
 from labnoise.stats.estimate import Estimate
 from labnoise.stats.seeding import rng_for
 
-FEWEST_VERDICTS = 10  # before then, a forecast would be the finder's word alone
-FEWEST_TO_STOP = 30
+MIN_VERDICTS = 10  # before then, a forecast would be the finder's word alone
+MIN_TO_STOP = 30
 WORTHWHILE = 0.1  # mistakes found per row checked
 BEST_ROWS = 10
 MISFIT = 0.5  # in log odds: how far off the belief may be for a whole batch
@@ -23,8 +23,8 @@ def expected_yield(clues: Clues, belief: Belief, checks: Checks, rows: Ints) -> 
     """How many labels a check of `rows` should overrule, with a prediction interval."""
     if not len(rows):
         return Estimate.undefined("no row is left to check")
-    if checks.is_decided.sum() < FEWEST_VERDICTS:
-        return Estimate.undefined(f"a forecast needs {FEWEST_VERDICTS} verdicts")
+    if checks.is_decided.sum() < MIN_VERDICTS:
+        return Estimate.undefined(f"a forecast needs {MIN_VERDICTS} verdicts")
     rng, weights = rng_for("review yield"), belief.weights
     support, labelled = support_of(belief.signals, rows), (np.arange(len(rows)), clues.given[rows])
     found = []
@@ -43,7 +43,7 @@ def is_time_to_stop(checks: Checks, remaining: Estimate, suspicion: Floats) -> b
     """
     if not len(suspicion):
         return True
-    if checks.is_decided.sum() < FEWEST_TO_STOP or remaining.low is None:
+    if checks.is_decided.sum() < MIN_TO_STOP or remaining.low is None:
         return False
     best_left = np.sort(suspicion)[-BEST_ROWS:].mean()
     return bool(max(best_left, remaining.low / len(suspicion)) < WORTHWHILE)

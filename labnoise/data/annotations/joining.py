@@ -17,7 +17,7 @@ from labnoise.data.tables.stacking import stacked
 from labnoise.errors import InputError
 
 
-def gathered(
+def join_tables(
     tables: Sequence[pd.DataFrame], roles: Roles, notes: list[str]
 ) -> tuple[pd.DataFrame, DecimalMark]:
     """A long table with a `status` where a row is not a vote; and how its numbers are written."""

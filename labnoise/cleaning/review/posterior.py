@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import softmax
 
-from labnoise.cleaning.review.clues import Clues
+from labnoise.cleaning.review.finder_output import Clues
 from labnoise.cleaning.review.weights import Signal, Weights, fit_weights, support_of
 from labnoise.cleaning.sheets import Checks
 from labnoise.data.tables.coded import GAP
 from labnoise.stats.arrays import Floats, Ints
 
-LEAST_CHANCE = 1e-4  # a verdict can overrule a finder that is certain
+MIN_CHANCE = 1e-4  # a verdict can overrule a finder that is certain
 PAIR_PRIOR = 2.0  # verdicts on a pair of classes count once there are more than about this many
 FAINT_VOTE = 0.005  # a verdict that reaches a row more weakly than this says little about it
 
@@ -45,11 +45,11 @@ def believe(clues: Clues, checks: Checks) -> Belief:
         return softmax(support_of(signals, rows) @ values, axis=1)
 
     signals = [
-        Signal(np.log(clues.evidence + LEAST_CHANCE), 0.6, 0.4),
+        Signal(np.log(clues.evidence + MIN_CHANCE), 0.6, 0.4),
         # Where two classes are swapped half the time, the finder can only guess which is which.
         # The chance of each given label still says that a row is one of the two.
-        Signal(np.log(clues.evidence @ clues.noise + LEAST_CHANCE), 0.5, 0.4),
-        Signal(np.log(clues.noise.T + LEAST_CHANCE)[clues.given], 1, 0.3),
+        Signal(np.log(clues.evidence @ clues.noise + MIN_CHANCE), 0.5, 0.4),
+        Signal(np.log(clues.noise.T + MIN_CHANCE)[clues.given], 1, 0.3),
         Signal(labelled, 0, 0.5),
     ]
     found, foreseen = (_by_label(clues.given, rows, part) for part in (votes, held_out(signals)))

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from labnoise.cleaning.review.belief import Belief
-from labnoise.cleaning.review.clues import Clues
+from labnoise.cleaning.review.finder_output import Clues
+from labnoise.cleaning.review.posterior import Belief
 from labnoise.cleaning.sheets import Checks
 from labnoise.data.tables.coded import GAP
 from labnoise.stats.arrays import Floats, Ints
@@ -13,8 +13,8 @@ from labnoise.stats.seeding import rng_for
 
 # A random row finds fewer mistakes than a chosen one, and each adds less than the one before.
 EARLY_ROWS, EARLY_SHARE, LATER_SHARE = 100, 0.2, 0.05
-CURIOSITY = 2.0  # what settling the neighbours is worth, per unit of the graph's weight
-MOST_SPREAD_OUT = 100  # rows of one round that are picked one at a time
+EXPLORATION_WEIGHT = 2.0  # what settling the neighbours is worth, per unit of the graph's weight
+MAX_SPREAD_OUT = 100  # rows of one round that are picked one at a time
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,10 +76,10 @@ def _most_worth_checking(
             doubt *= 1 - closeness[asked]
         # The root lets a central row win over a slightly more suspect one on the fringe.
         suspicion = np.sqrt(wrong)
-        for _ in range(min(count, MOST_SPREAD_OUT)):
+        for _ in range(min(count, MAX_SPREAD_OUT)):
             doubt[doubt < 1e-6] = 0  # arithmetic on subnormal numbers is slow
             settled = np.maximum(closeness @ doubt - doubt, 0)
-            worth = suspicion * (1 + CURIOSITY * belief.graph_weight * settled[node])
+            worth = suspicion * (1 + EXPLORATION_WEIGHT * belief.graph_weight * settled[node])
             picked.append(int(worth.argmax()))
             suspicion[picked[-1]] = -1
             doubt *= (1 - closeness[node[picked[-1]]]) ** 3

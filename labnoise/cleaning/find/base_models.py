@@ -10,15 +10,15 @@ from labnoise.cleaning.find.forest import forest_views
 from labnoise.cleaning.find.neighbours import nearest
 from labnoise.cleaning.find.relearning import relearnt
 from labnoise.cleaning.find.smoothers import gaussian_ridge, graph_walk, held_out, linear_ridge
-from labnoise.cleaning.find.words import term_views
+from labnoise.cleaning.find.text_models import term_views
 from labnoise.stats.arrays import Floats
 
 REFITS = 5
 NEIGHBOURS = 7
 BROAD = {"sharpness": 2.0, "penalty": 3.0}
 NARROW = {"sharpness": 4.0, "penalty": 0.5}
-MOST_CLASSES_RELEARNT = 120
-MOST_COLUMNS_LINEAR = 2_048
+MAX_CLASSES_RELEARNT = 120
+MAX_COLUMNS_LINEAR = 2_048
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,11 +38,11 @@ def held_out_views(content: Content, folds: Folds) -> Views:
     guides = [broad[best], graph_walk(nearest(spaces[best], NEIGHBOURS), folds)]
     del broad  # a smoother of many rows is large
     others = [gaussian_ridge(spaces[best], folds, **NARROW)]
-    if (n_columns := content.points.shape[1]) <= MOST_COLUMNS_LINEAR:
+    if (n_columns := content.points.shape[1]) <= MAX_COLUMNS_LINEAR:
         others.append(linear_ridge(content.points, folds, penalty=n_columns))
     plain += [held_out(smoother, folds) for smoother in (guides[1], *others)]
     corrected = []
-    if folds.n_classes <= MOST_CLASSES_RELEARNT:
+    if folds.n_classes <= MAX_CLASSES_RELEARNT:
         corrected = relearnt(guides, guides + others, folds)
     del guides, others
 

@@ -8,8 +8,8 @@ import pandas as pd
 from labnoise.errors import InputError
 from labnoise.labelling.plan.assignment import assign
 from labnoise.labelling.plan.content import Content
-from labnoise.labelling.plan.disguise import cells_of, digest, opaque_ids, secret_rng
-from labnoise.labelling.plan.rotation import Exposure, choose_gold
+from labnoise.labelling.plan.gold_schedule import Exposure, choose_gold
+from labnoise.labelling.plan.opaque_ids import cells_of, digest, opaque_ids, secret_rng
 from labnoise.labelling.plan.team import Team
 from labnoise.labelling.plan.workload import Workload, share_out
 from labnoise.stats.arrays import Ints

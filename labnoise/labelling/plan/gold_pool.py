@@ -9,8 +9,8 @@ import pandas as pd
 from labnoise.data.tables.coded import GAP, match_labels
 from labnoise.errors import listed
 from labnoise.labelling.plan.content import Content
-from labnoise.labelling.plan.dealing import Deal
-from labnoise.labelling.plan.rotation import Exposure
+from labnoise.labelling.plan.gold_schedule import Exposure
+from labnoise.labelling.plan.work_lists import Deal
 
 WORN_OUT = 0.25  # of the gold answers asked of people who have had the item before
 

@@ -2,8 +2,8 @@
 
 import pandas as pd
 
-FEWEST_ROWS = 10
-MOST_ROWS = 2_000
+MIN_ROWS = 10
+MAX_ROWS = 2_000
 MOST, HARDLY_ANY = 0.8, 0.05
 LONGEST_CODE = 200  # characters; file names and addresses are shorter, and have no spaces
 
@@ -15,12 +15,12 @@ def tell(tasks: pd.Series, gold: pd.Series) -> str | None:
     if abs(gold.isna().mean() - tasks.isna().mean()) > 0.5:
         return "it is mostly empty for one of gold and tasks"
     tasks, gold = (cells.dropna() for cells in (tasks, gold))
-    tasks, gold = (cells.iloc[:: len(cells) // MOST_ROWS + 1] for cells in (tasks, gold))
+    tasks, gold = (cells.iloc[:: len(cells) // MAX_ROWS + 1] for cells in (tasks, gold))
     if min(len(tasks), len(gold)) < 2:
         return None
     if tasks.nunique() == gold.nunique() == 1:
         return None if tasks.iloc[0] == gold.iloc[0] else "gold has other values than the tasks"
-    if min(len(tasks), len(gold)) < FEWEST_ROWS:
+    if min(len(tasks), len(gold)) < MIN_ROWS:
         return None
     if _apart(tasks, gold):
         return "gold has other values than the tasks"
@@ -35,7 +35,7 @@ def tell(tasks: pd.Series, gold: pd.Series) -> str | None:
 
 def is_free_text(tasks: pd.Series) -> bool:
     """Text or file names that differ from task to task: what people label, in all likelihood."""
-    cells = tasks.dropna().iloc[:MOST_ROWS]
+    cells = tasks.dropna().iloc[:MAX_ROWS]
     return cells.nunique() > len(cells) / 2 and not _are_ordered(cells)
 
 

@@ -11,7 +11,7 @@ from labnoise.stats.arrays import Floats, Ints
 # noise matrix makes labels look too reliable. It is therefore raised to a power below one: the
 # first where it explains none of the disagreement with the evidence, the second where it explains
 # all of it.
-LEAST_FAITH, MOST_FAITH = 0.25, 0.7
+MIN_FAITH, MAX_FAITH = 0.25, 0.7
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ def weigh(evidence: Evidence, codes: Ints, found: Disagreement) -> tuple[Floats,
     A row that cannot be judged keeps its label and scores 0. One without a label has the evidence.
     """
     explained = found.explained / found.seen if found.seen else 1
-    faith = LEAST_FAITH + (MOST_FAITH - LEAST_FAITH) * explained**2
+    faith = MIN_FAITH + (MAX_FAITH - MIN_FAITH) * explained**2
     n_classes = len(evidence.noise)
     # Column -1 serves the rows without a label.
     support = np.c_[evidence.noise**faith, np.ones(n_classes)].astype(np.float32)

@@ -14,14 +14,14 @@ from labnoise.data.dataset.encoder import TOKEN
 from labnoise.stats.arrays import Floats
 
 # Pieces survive typos, endings and scripts without spaces, but a text has several per letter.
-MOST_LETTERS_IN_PIECES = 6_000_000
-LEAST_LETTERS_IN_PIECES_PER_ROW = 60
-MOST_TERMS = 200_000
+MAX_LETTERS_IN_PIECES = 6_000_000
+MIN_LETTERS_IN_PIECES_PER_ROW = 60
+MAX_TERMS = 200_000
 TOPICS = 100
 TOPIC_STEP = 2.0**-16
 SMOOTHINGS = (0.1, 0.5)
 RIDGE_PENALTY = 1.5
-MOST_CLASSES_FOR_RIDGE = 200
+MAX_CLASSES_FOR_RIDGE = 200
 
 
 def term_weights(columns: Sequence[Sequence[str]]) -> sparse.csr_array | None:
@@ -38,7 +38,7 @@ def term_weights(columns: Sequence[Sequence[str]]) -> sparse.csr_array | None:
 
 
 def _letters_to_read(texts: Sequence[str]) -> int:
-    return max(MOST_LETTERS_IN_PIECES // len(texts), LEAST_LETTERS_IN_PIECES_PER_ROW)
+    return max(MAX_LETTERS_IN_PIECES // len(texts), MIN_LETTERS_IN_PIECES_PER_ROW)
 
 
 def _tf_idf(texts: Sequence[str], **terms: object) -> sparse.csr_array:
@@ -46,9 +46,9 @@ def _tf_idf(texts: Sequence[str], **terms: object) -> sparse.csr_array:
         counts = CountVectorizer(min_df=2, dtype=float, **terms).fit_transform(texts)
     except ValueError:  # no term occurs in two rows
         return sparse.csr_array((len(texts), 0), dtype=np.float32)
-    if counts.shape[1] > MOST_TERMS:
+    if counts.shape[1] > MAX_TERMS:
         # `max_features` would leave the choice among equally common terms to the processor.
-        commonest = np.argsort(-np.ravel(counts.sum(axis=0)), kind="stable")[:MOST_TERMS]
+        commonest = np.argsort(-np.ravel(counts.sum(axis=0)), kind="stable")[:MAX_TERMS]
         counts = counts[:, np.sort(commonest)]
     weights = TfidfTransformer(sublinear_tf=True).fit(counts).transform(counts, copy=False)
     return weights.astype(np.float32)
@@ -70,7 +70,7 @@ def topics(terms: sparse.csr_array) -> Floats:
 def term_views(terms: sparse.csr_array, folds: Folds, merged: Folds) -> list[Floats]:
     """Held-out scores of naive Bayes, and of ridge regression on the `merged` folds."""
     views = _naive_bayes(abs(terms), folds)
-    if folds.n_classes <= MOST_CLASSES_FOR_RIDGE:
+    if folds.n_classes <= MAX_CLASSES_FOR_RIDGE:
         views.append(_ridge(terms, merged))
     return views
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from labnoise.cleaning.review.belief import Belief
-from labnoise.cleaning.review.choice import Batch
+from labnoise.cleaning.review.posterior import Belief
+from labnoise.cleaning.review.selection import Batch
 from labnoise.data.dataset.column_kinds import LeftOut
 from labnoise.data.dataset.dataset import Dataset
 from labnoise.data.dataset.readable import asked_for, content_table, readable
