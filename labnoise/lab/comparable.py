@@ -12,7 +12,7 @@ from labnoise.cleaning.find.canonical import some_columns
 from labnoise.cleaning.find.chance import MAX_COLUMNS
 from labnoise.data.dataset.column_kinds import Column
 from labnoise.data.dataset.dataset import Dataset
-from labnoise.data.tables.cells import rows_as_array
+from labnoise.data.tables.cells import TEXT, rows_as_array
 
 NUMBERS = ("integer", "floating", "mixed-integer-float", "decimal")
 
@@ -90,10 +90,10 @@ def _readable(column: pd.Series) -> pd.Series | None:
 
 def _texts(column: pd.Series) -> pd.Series:
     try:
-        return column.astype("str")
+        return column.astype(TEXT)
     except UnicodeEncodeError:  # half of a surrogate pair
         mended = column.map(lambda text: text.encode(errors="replace").decode(), na_action="ignore")
-        return mended.astype("str")
+        return mended.astype(TEXT)
 
 
 def _is_plainly_prose(column: pd.Series) -> bool:

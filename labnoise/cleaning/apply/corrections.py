@@ -10,6 +10,7 @@ from labnoise.cleaning.review.inference import Inference
 from labnoise.cleaning.sheets import REMOVE, Checks
 from labnoise.cleaning.sheets.ids import ids_of
 from labnoise.data.dataset.dataset import Dataset
+from labnoise.data.tables.cells import TEXT
 from labnoise.data.tables.coded import GAP
 from labnoise.stats.arrays import Bools, Floats, Ints
 
@@ -72,7 +73,7 @@ def corrected_table(dataset: Dataset, changes: Corrections) -> pd.DataFrame:
 
 def _usual_cells(cells: pd.Series, codes: Ints, n_classes: int) -> Ints:
     """For each class, a row that spells it in the commonest way; `GAP` if it has no row."""
-    spelt = pd.DataFrame({"code": codes, "text": cells.astype("str").to_numpy()})[codes != GAP]
+    spelt = pd.DataFrame({"code": codes, "text": cells.astype(TEXT).to_numpy()})[codes != GAP]
     spelt["uses"] = spelt.groupby(["code", "text"])["code"].transform("size")
     usual = spelt.sort_values(["uses", "text"], ascending=[False, True]).drop_duplicates("code")
     rows = np.full(n_classes, GAP)

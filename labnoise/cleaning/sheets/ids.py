@@ -8,7 +8,7 @@ import pandas as pd
 
 from labnoise.cleaning.sheets.sheet import NUMBER, VERDICT, Verdicts, as_texts
 from labnoise.data.dataset.dataset import Dataset
-from labnoise.data.tables.cells import MAX_EXACT_DIGITS
+from labnoise.data.tables.cells import MAX_EXACT_DIGITS, TEXT
 from labnoise.errors import InputError
 from labnoise.stats.arrays import Ints
 
@@ -33,7 +33,7 @@ def rows_of_lines(verdicts: Verdicts, id_column: str, known: pd.Index) -> Ints:
     numbers = as_texts(sheet[NUMBER]) if NUMBER in sheet else pd.Series("", index=typed.index)
     asked = dict(zip(record.numbers, record.ids, strict=True)) if record else {}
     numbered = (numbers != "").to_numpy()
-    meant = numbers.str.lower().map(asked).astype("str").fillna("")
+    meant = numbers.str.lower().map(asked).astype(TEXT).fillna("")
     for position in np.flatnonzero(numbered & ((meant != typed) | (meant == "")).to_numpy()):
         cell, name = typed[position], meant[position]
         # An id read as a date or a formula comes back as anything, but not as another id.
@@ -49,7 +49,7 @@ def rows_of_lines(verdicts: Verdicts, id_column: str, known: pd.Index) -> Ints:
     names = meant.where(numbered, typed).tolist()
     used = ((typed != "") | (as_texts(sheet[VERDICT]) != "")).to_numpy()
     unnumbered = np.flatnonzero(~numbered & used)
-    absent = _fragile(pd.Index(sorted(set(asked.values()) - set(names)), dtype="str"))
+    absent = _fragile(pd.Index(sorted(set(asked.values()) - set(names)), dtype=TEXT))
     fragile = _fragile(known) if len(unnumbered) else []
     for position in unnumbered:
         cell = names[position]

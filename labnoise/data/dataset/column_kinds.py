@@ -9,7 +9,7 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from labnoise.data.tables.cells import as_text, is_nested, narrowed, trimmed
+from labnoise.data.tables.cells import TEXT, as_text, is_nested, narrowed, trimmed
 from labnoise.data.tables.coded import GAP, Coded, code_names, match_labels
 from labnoise.data.tables.columns import folded_name
 from labnoise.data.tables.dates import parse_dates, share_of_dates
@@ -113,7 +113,7 @@ def typed(column: pd.Series, mark: DecimalMark) -> tuple[Use, pd.Series, Any]:
     if _holds_prose(_plainly_spaced(sample), texts.nunique(), texts.count()):
         return "text", texts, all_read
     names = code_names(texts)
-    return "category", pd.Series(names.decode(names.codes), dtype="str"), all_read
+    return "category", pd.Series(names.decode(names.codes), dtype=TEXT), all_read
 
 
 def _flat_columns(table: pd.DataFrame) -> Iterator[pd.Series]:

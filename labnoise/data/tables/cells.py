@@ -17,6 +17,12 @@ from labnoise.stats.arrays import Ints
 MAX_EXACT_DIGITS = 15
 # Beside ordinary spaces: NUL padding, no-break and zero-width spaces, a stray byte-order mark.
 PADDING = " \t\r\n\x00\xa0\u2009\u200b\u202f\u3000\ufeff"
+# pandas 3's `str`: Arrow strings with NaN for a gap. Before 2.3 it goes by another name.
+TEXT: Any = (
+    pd.api.types.pandas_dtype("string[pyarrow_numpy]")
+    if pd.__version__.startswith("2.2.")
+    else pd.StringDtype("pyarrow", na_value=np.nan)
+)
 NESTED = (list, tuple, set, dict, np.ndarray)
 
 
@@ -51,8 +57,8 @@ def narrowed(column: pd.Series) -> pd.Series:
     kind = pd.api.types.infer_dtype(column, skipna=True)
     gaps = column.hasnans
     types = {
-        "string": "str",
-        "empty": "str",
+        "string": TEXT,
+        "empty": TEXT,
         "floating": "float64",
         "integer": "Int64" if gaps else "int64",
         "boolean": "boolean" if gaps else "bool",
@@ -77,18 +83,18 @@ def is_nested(column: pd.Series) -> bool:
 def as_text(column: pd.Series) -> pd.Series:
     """Each cell as it would stand in a CSV file. Gaps stay gaps."""
     if is_text(column):
-        return column.astype("str")
+        return column.astype(TEXT)
     if column.dtype.kind in "iuf" and column.dtype.itemsize > 2:
         return from_arrow(pa.array(column).cast(pa.large_string()), column.index)
     if column.dtype.kind in "bmM":
-        return column.astype("str").where(column.notna())
+        return column.astype(TEXT).where(column.notna())
     cells = column.astype(object).where(column.notna(), None)
     texts = [None if cell is None else _cell_text(cell) for cell in cells]
-    return pd.Series(texts, index=column.index, dtype="str")
+    return pd.Series(texts, index=column.index, dtype=TEXT)
 
 
 def from_arrow(texts: Any, index: pd.Index | None = None) -> pd.Series:
-    return pd.Series(pd.array(texts, dtype="str"), index=index, copy=False)
+    return pd.Series(pd.array(texts, dtype=TEXT), index=index, copy=False)
 
 
 def trimmed(column: pd.Series) -> pd.Series:
@@ -111,7 +117,7 @@ def distinct(values: Any) -> tuple[Ints, pd.Series]:
     if column.dtype == object or is_nested(column):
         column = as_text(column)
     codes, found = pd.factorize(column)
-    if not isinstance(found.dtype, np.dtype) and found.dtype != "str":
+    if not isinstance(found.dtype, np.dtype) and found.dtype != TEXT:
         found = pd.Index(found.tolist())  # nullable, categorical and Arrow types as plain ones
     return codes, pd.Series(found)
 

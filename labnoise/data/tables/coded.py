@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from labnoise.data.tables.cells import (
     MAX_EXACT_DIGITS,
+    TEXT,
     as_series,
     as_text,
     distinct,
@@ -253,7 +254,7 @@ def _positions(keys: pd.Series, own: pd.Series) -> Ints:
 
 
 def _as_words(names: pd.Series) -> pd.Series:
-    return trimmed(names).map(folded, na_action="ignore").astype("str")
+    return trimmed(names).map(folded, na_action="ignore").astype(TEXT)
 
 
 def _as_numbers(names: pd.Series) -> pd.Series:

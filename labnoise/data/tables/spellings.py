@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from labnoise.data.tables.cells import MAX_EXACT_DIGITS, as_text, trimmed
+from labnoise.data.tables.cells import MAX_EXACT_DIGITS, TEXT, as_text, trimmed
 from labnoise.data.tables.numbers import GAP_WORDS, DecimalMark, parse_numbers, share_of_numbers
 from labnoise.data.tables.origin import quoted
 from labnoise.errors import InputError, listed, unknown_name
@@ -39,7 +39,7 @@ def meanings(names: pd.Series, mark: DecimalMark) -> pd.Series:
         numbers, unread = parse_numbers(texts, mark)
         if not unread.any() and np.nanmax(np.abs(numbers)) < 10**MAX_EXACT_DIGITS:
             return pd.Series(numbers)
-    words = texts.map(folded, na_action="ignore").astype("str")
+    words = texts.map(folded, na_action="ignore").astype(TEXT)
     given = words.dropna()[lambda word: ~word.isin(GAP_WORDS)]
     if len(given) and given.isin(["true", "false"]).all():
         return words.mask(words.isin(GAP_WORDS))
@@ -83,7 +83,7 @@ def refuse_doubtful_merges(names: pd.Series, keys: pd.Series) -> None:
 
 def refuse_several_labels(names: pd.Index) -> None:
     """Refuse `["cat", "dog"]`, and `cat|dog` beside `cat` and `dog`."""
-    texts: list[Any] = names.tolist() if names.dtype == "str" else []
+    texts: list[Any] = names.tolist() if names.dtype == TEXT else []
     known = {folded(text) for text in texts}
     for text in texts:
         parts = {folded(part) for part in re.split("[|;,]", text)}

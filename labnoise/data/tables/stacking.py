@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from labnoise.data.tables.cells import as_text
+from labnoise.data.tables.cells import TEXT, as_text
 from labnoise.data.tables.origin import set_origin
 
 
@@ -14,8 +14,8 @@ def stacked(tables: Sequence[pd.DataFrame]) -> pd.DataFrame:
         return tables[0].reset_index(drop=True)
     columns = {}
     for name in dict.fromkeys(name for table in tables for name in table.columns):
-        parts = [table.get(name, pd.Series(index=table.index, dtype="str")) for table in tables]
-        types = {part.dtype for part in parts if part.notna().any()} or {"str"}
+        parts = [table.get(name, pd.Series(index=table.index, dtype=TEXT)) for table in tables]
+        types = {part.dtype for part in parts if part.notna().any()} or {TEXT}
         if len(types) > 1 or any(dtype == "category" for dtype in types):
             parts = [as_text(part) for part in parts]
         else:

@@ -8,6 +8,7 @@ import pandas as pd
 
 from labnoise.data.annotations.gold import GOLD_NAMES
 from labnoise.data.annotations.roles import OPTIONAL, USUAL_NAMES
+from labnoise.data.tables.cells import TEXT
 from labnoise.data.tables.coded import Coded, code_labels
 from labnoise.data.tables.columns import column_named, find_column, folded_name
 from labnoise.errors import InputError, listed
@@ -53,7 +54,7 @@ def prepare_content(
     show = [column_named(tasks, name, "--show") for name in show]
     candidates, left_out = _candidates(tasks, show)
     pool = pool.rename(columns={find_column(pool, name): name for name in candidates})
-    tasks, pool = _written_alike(tasks[candidates], pool.reindex(columns=candidates).astype("str"))
+    tasks, pool = _written_alike(tasks[candidates], pool.reindex(columns=candidates).astype(TEXT))
     _check_same_items(tasks.loc[both], pool.loc[both])
     pool = pool.fillna(tasks.loc[both])
     tasks = tasks.drop(both)

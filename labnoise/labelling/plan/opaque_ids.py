@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from labnoise.data.tables.cells import TEXT
+
 # No vowels and no digits: an id never spells a word, and no spreadsheet takes it for a number or
 # a date. Two of a million ids are alike less than once in a million programmes.
 LETTERS = np.array(list("bcdfghjkmnpqrstvwxyz"))
@@ -27,7 +29,7 @@ def opaque_ids(secret: str, count: int) -> pd.Index:
     """A cryptographic stream, so that no number of ids tells anything of the others."""
     stream = hashlib.shake_256(f"ids {secret}".encode()).digest(count * ID_LENGTH)
     letters = LETTERS[np.frombuffer(stream, np.uint8) % len(LETTERS)]
-    return pd.Index(letters.view(f"U{ID_LENGTH}"), dtype="str")
+    return pd.Index(letters.view(f"U{ID_LENGTH}"), dtype=TEXT)
 
 
 def secret_rng(secret: str) -> np.random.Generator:

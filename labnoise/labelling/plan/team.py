@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from labnoise.data.annotations.roles import USUAL_NAMES
+from labnoise.data.tables.cells import TEXT
 from labnoise.data.tables.columns import find_column
 from labnoise.data.tables.shares import parse_share
 from labnoise.labelling.plan.tables import as_text_table, needed_column, unique_ids
@@ -67,7 +68,7 @@ def as_team(given: Any) -> Team:
 
 def _optional(table: pd.DataFrame, name: str) -> pd.Series:
     found = find_column(table, name)
-    return table[found] if found else pd.Series(None, table.index, dtype="str")
+    return table[found] if found else pd.Series(None, table.index, dtype=TEXT)
 
 
 def _shares(table: pd.DataFrame, name: str) -> Floats:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from labnoise.data.tables.cells import TEXT
 from labnoise.errors import InputError
 from labnoise.labelling.plan.assignment import assign
 from labnoise.labelling.plan.content import Content
@@ -53,7 +54,7 @@ def deal(
     # A plan that differs in any way shares no id with this one, so no key can be misapplied.
     secret = digest(inputs, team.names.tolist(), chosen.tolist(), crews.ravel().tolist())
     ids = opaque_ids(secret, len(items))
-    trusted = pd.array([None] * n_tasks + [labels[row] for row in chosen], "str")
+    trusted = pd.array([None] * n_tasks + [labels[row] for row in chosen], TEXT)
     key = pd.DataFrame({"item": ids, "original": items.index, "label": trusted, "batch": name})
     lists = _work_lists(items, ids, crews, team.names, rng)
     return Deal(lists, key, load, chosen, gold_crews, digest("fingerprint", secret))

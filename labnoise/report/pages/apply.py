@@ -5,6 +5,7 @@ from typing import Any
 from labnoise.cleaning.apply.apply import Corrected
 from labnoise.cleaning.review.inference import Inference
 from labnoise.cleaning.sheets import BLANK, UNSURE, notes_on
+from labnoise.data.tables.cells import TEXT
 from labnoise.report.blocks import Block, Report, Table, Text
 from labnoise.report.inputs import dataset_blocks, dataset_json
 from labnoise.report.wording import counted, joined
@@ -93,7 +94,7 @@ def _trial(inference: Inference) -> str:
 
 def _pairs(result: Corrected) -> Table:
     log = result.log
-    moves = log[log["action"] == "relabelled"].astype("str").fillna("(empty)")
+    moves = log[log["action"] == "relabelled"].astype(TEXT).fillna("(empty)")
     counts = moves.value_counts(["old_label", "new_label"])
     rows = [[old, new, f"{count:,}"] for (old, new), count in counts.items()]
     return Table("Corrections", ["From", "To", "Rows"], rows, PAIRS_IN_TERMINAL)

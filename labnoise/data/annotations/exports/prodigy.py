@@ -4,7 +4,7 @@ import pandas as pd
 
 from labnoise.data.annotations.exports.questions import one_label, one_question
 from labnoise.data.annotations.roles import REJECTED, SKIPPED, Roles
-from labnoise.data.tables.cells import as_series, as_text
+from labnoise.data.tables.cells import TEXT, as_series, as_text
 from labnoise.data.tables.columns import column_named
 from labnoise.data.tables.origin import origin_of
 from labnoise.errors import InputError
@@ -20,7 +20,7 @@ def is_export(table: pd.DataFrame) -> bool:
 
 def from_rows(table: pd.DataFrame, roles: Roles, notes: list[str]) -> pd.DataFrame:
     def column(name: str) -> pd.Series:
-        return table.get(name, pd.Series(index=table.index, dtype="str"))
+        return table.get(name, pd.Series(index=table.index, dtype=TEXT))
 
     about = table
     if "meta" in table:
@@ -34,7 +34,7 @@ def from_rows(table: pd.DataFrame, roles: Roles, notes: list[str]) -> pd.DataFra
         people = people.fillna(origin_of(table).path or ANONYMOUS)
         notes.append("The Prodigy export names no annotators, so each file counts as one person.")
     reply = as_text(column("answer"))
-    status = reply.map({"ignore": SKIPPED}).astype("str")
+    status = reply.map({"ignore": SKIPPED}).astype(TEXT)
     status = status.mask(column("versions").notna(), REVIEWED)
     questions = as_text(column("label"))
     if "accept" in table:

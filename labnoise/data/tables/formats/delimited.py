@@ -14,7 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from labnoise.data.tables.cells import as_text, from_arrow
+from labnoise.data.tables.cells import TEXT, as_text, from_arrow
 from labnoise.data.tables.formats import limits
 from labnoise.data.tables.formats.formulas import escaped, unescaped
 from labnoise.data.tables.formats.header import (
@@ -52,7 +52,7 @@ def read_delimited(utf8: bytes, headers: Headers) -> pd.DataFrame:
         tried = [_layout(utf8, one, headers) for one in SEPARATORS if one in head or one == ","]
         layout = max(tried, key=lambda scored: scored[0])[1]
         limits.check_shape(0, len(layout.header))
-        names = column_names(unescaped(pd.Series(layout.header, dtype="str")).tolist())
+        names = column_names(unescaped(pd.Series(layout.header, dtype=TEXT)).tolist())
         notes = title_notes(layout.above)
         table = _read_regular(utf8, layout, names)
         if table is None:
@@ -73,7 +73,7 @@ def read_delimited(utf8: bytes, headers: Headers) -> pd.DataFrame:
 def write_delimited(table: pd.DataFrame, file: BinaryIO, separator: str) -> None:
     # A copy of the user's own CSV goes on to their training code, where an apostrophe is damage.
     sparing, unnamed = origin_of(table).had_no_escapes, origin_of(table).unnamed
-    header = pd.DataFrame([["" if name in unnamed else str(name) for name in table]], dtype="str")
+    header = pd.DataFrame([["" if name in unnamed else str(name) for name in table]], dtype=TEXT)
     starts = range(0, len(table), ROWS_WRITTEN_AT_ONCE)
     for part in (header, *(table.iloc[start : start + ROWS_WRITTEN_AT_ONCE] for start in starts)):
         cells = [pa.array(_written(column, sparing)) for _, column in part.items()]
@@ -187,7 +187,7 @@ def _read_row_by_row(
         name: [(row[at] or None) if at < len(row) else None for _, row in rows]
         for at, name in enumerate(names)
     }
-    return pd.DataFrame(columns, index=np.array([line for line, _ in rows], int), dtype="str")
+    return pd.DataFrame(columns, index=np.array([line for line, _ in rows], int), dtype=TEXT)
 
 
 def _numbered_rows(utf8: bytes, layout: Layout, quoting: Any) -> Iterator[tuple[int, list[str]]]:
