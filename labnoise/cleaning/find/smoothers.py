@@ -76,7 +76,7 @@ def _kernel_ridge(kernel: Floats, folds: Folds, penalty: float) -> Smoother:
     """One inverse serves all folds. Rows outside the fold get about their leave-one-out score."""
     kernel += 1  # an intercept
     kernel[np.diag_indices_from(kernel)] += penalty / np.maximum(folds.weights, MIN_WEIGHT)
-    inverse = linalg.inv(kernel, overwrite_a=True, check_finite=False, assume_a="pos")
+    inverse = _symmetric_inverse(kernel)
     diagonal = np.diag(inverse)[:, None]
     undo = [np.linalg.inv(inverse[np.ix_(rows, rows)]) for rows in folds.held]
     given = inverse @ folds.targets
@@ -90,6 +90,14 @@ def _kernel_ridge(kernel: Floats, folds: Folds, penalty: float) -> Smoother:
         return scores
 
     return smooth
+
+
+def _symmetric_inverse(matrix: Floats) -> Floats:
+    """Of a positive definite matrix, which is overwritten. Half the work of `linalg.inv`."""
+    factor = linalg.cholesky(matrix.T, lower=True, overwrite_a=True, check_finite=False)
+    inverse = linalg.get_lapack_funcs("potri", (factor,))(factor, lower=True, overwrite_c=True)[0]
+    inverse += np.tril(inverse, -1).T
+    return inverse.T
 
 
 def linear_ridge(features: Floats, folds: Folds, penalty: float) -> Smoother:
