@@ -7,8 +7,9 @@ from typing import Any, Literal
 
 from sklearn import config_context
 
-from labnoise.data.dataset.column_kinds import ID_NAME, LeftOut, make_encoder
+from labnoise.data.dataset.column_kinds import ID_NAME, LeftOut
 from labnoise.data.dataset.dataset import Dataset
+from labnoise.data.dataset.encoder import TableEncoder
 from labnoise.data.tables.coded import Coded
 from labnoise.errors import InputError
 from labnoise.lab.fingerprints import columns_read, digest, libraries_of, settings_of
@@ -144,7 +145,7 @@ def _check_features(dataset: Dataset, features: Any) -> None:
 def _encode(dataset: Dataset, split: Split) -> Features:
     """The encoder never sees a label or a test row, so one fit serves every case."""
     _check_features(dataset, dataset.features)
-    encoder = make_encoder(dataset.columns)
+    encoder = TableEncoder(dataset.columns)
     with one_thread(), config_context(transform_output="default"):
         train = encoder.fit_transform(split.features.train)
         return Features(train, encoder.transform(split.features.test))

@@ -9,12 +9,12 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 from sklearn.utils import _safe_indexing
 
+from labnoise.data.dataset.copies.detect import copies_in, exact_copies
 from labnoise.data.dataset.dataset import UNGROUPED, Dataset
 from labnoise.data.dataset.given import given_features
 from labnoise.data.tables.cells import as_text, trimmed
 from labnoise.data.tables.coded import GAP, code_ids
 from labnoise.errors import InputError, listed
-from labnoise.lab.copies import copies_of, near_copies_of
 from labnoise.lab.holdout import hold_out_by_key, hold_out_by_position
 from labnoise.models.predictions import n_rows
 from labnoise.stats.arrays import Ints
@@ -107,7 +107,7 @@ def split_dataset(dataset: Dataset, seed: int) -> Split:
 def _units(dataset: Dataset) -> tuple[Ints, list[str]]:
     """A number for each row, shared by rows that must stay together; and notes."""
     has_columns = getattr(dataset.features, "shape", ())[1:2] != (0,)
-    copies = copies_of(dataset.features) if has_columns else np.arange(dataset.n_rows)
+    copies = exact_copies(dataset.features) if has_columns else np.arange(dataset.n_rows)
     units = copies if dataset.groups is None else _merged(copies, dataset.groups.codes)
     if dataset.is_test is not None or not has_columns:
         return units, []
@@ -116,7 +116,7 @@ def _units(dataset: Dataset) -> tuple[Ints, list[str]]:
     # Ids should hold every row in place, so with them a few exact copies are let be too.
     if dataset.ids is not None:
         units = alone if dataset.groups is None else _merged(alone, dataset.groups.codes)
-    joined = _merged(_merged(units, copies), near_copies_of(dataset))
+    joined = _merged(_merged(units, copies), copies_in(dataset))
     # Copies that chain most rows together would leave nothing to split.
     can_split = np.bincount(joined).max() <= len(units) / 2
     if can_split and _vouching(joined, codes) - _vouching(units, codes) >= MIN_SHARE_VOUCHING:

@@ -8,7 +8,7 @@ from scipy import sparse
 
 from labnoise.data.dataset.column_kinds import LeftOut
 from labnoise.data.dataset.dataset import Dataset
-from labnoise.data.dataset.readable import readable
+from labnoise.data.dataset.readable import readable_columns
 from labnoise.stats.arrays import Floats, Ints
 
 MAX_LETTERS = 160
@@ -21,10 +21,11 @@ MAX_ROUGHNESS = 0.8
 
 def excerpts(dataset: Dataset, rows: Ints) -> list[str] | None:
     """A line for each row, with its text first. None if there is nothing to read."""
-    uses = {column.name: column.use for column in dataset.columns if column.use != "left out"}
-    texts = [name for name, use in uses.items() if use == "text"]
-    numbers = [name for name, use in uses.items() if use == "numeric"]
-    others = readable((name for name in uses if name not in texts), numbers, MAX_NUMBERS_READ)
+    if not dataset.columns:
+        return None
+    names = readable_columns(dataset, left_out=(), max_numbers=MAX_NUMBERS_READ).columns
+    texts = [column.name for column in dataset.columns if column.use == "text"]
+    others = [name for name in names if name not in texts]
     if not texts and not others:
         return None
     lines = []

@@ -9,7 +9,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
 from labnoise import InputError, find
-from labnoise.cleaning.find import learning, neighbours, smoothers
+from labnoise.cleaning.find import learning, smoothers
+from labnoise.data.dataset import neighbours
 from tests.cleaning.suspect_data import blobs, customers, f1, with_mistakes
 
 FEATURES, TRUTH = blobs()

@@ -8,7 +8,8 @@ from sklearn import datasets
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from labnoise import find
-from labnoise.cleaning.find.rows import arrange, copies_in
+from labnoise.cleaning.find.rows import arrange
+from labnoise.data.dataset.copies.detect import copies_in
 from labnoise.data.dataset.dataset import Dataset, as_dataset
 from tests.cleaning.copy_data import (
     INDEPENDENT,

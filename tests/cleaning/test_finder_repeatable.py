@@ -13,8 +13,9 @@ from scipy.optimize import minimize
 from scipy.spatial.distance import cdist
 
 from labnoise import find
-from labnoise.cleaning.find import blend, neighbours, text_models
+from labnoise.cleaning.find import blend
 from labnoise.cleaning.review.graph import build_graph
+from labnoise.data.dataset import neighbours, text
 from tests.cleaning.suspect_data import blobs, with_mistakes
 
 # Names that NumPy does not know, or that the processor lacks, only bring a warning.
@@ -30,7 +31,7 @@ def texts():
 
 def save_results(path):
     """Data full of ties, with limits so low that cells are cut and terms are dropped."""
-    neighbours.MAX_ROWS_EXACT, neighbours.CELL_ROWS, text_models.MAX_TERMS = 100, 80, 150
+    neighbours.MAX_ROWS_EXACT, neighbours.CELL_ROWS, text.MAX_TERMS = 100, 80, 150
     results = {}
     mixed = pd.DataFrame(POINTS.round(1)).assign(note=texts())
     for name, data in {"grades": POINTS.round(), "texts": texts(), "mixed": mixed}.items():

@@ -8,11 +8,12 @@ from scipy import sparse
 from scipy.spatial.distance import cdist
 from sklearn.kernel_ridge import KernelRidge
 
-from labnoise.cleaning.find import neighbours, smoothers
+from labnoise.cleaning.find import smoothers
 from labnoise.cleaning.find.base_models import held_out_views
 from labnoise.cleaning.find.blend import fit_blend
-from labnoise.cleaning.find.content import Content
 from labnoise.cleaning.find.folds import Folds
+from labnoise.data.dataset import neighbours
+from labnoise.data.dataset.encoder import Embedding
 from tests.cleaning.suspect_data import blobs
 
 POINTS, TRUTH = blobs(200, apart=3)
@@ -24,7 +25,7 @@ def test_a_folds_scores_ignore_its_own_labels(most_rows_exact, monkeypatch):
     monkeypatch.setattr(smoothers, "MAX_ROWS_EXACT", most_rows_exact)
     monkeypatch.setattr(smoothers, "LANDMARKS", 50)
     points = POINTS.astype(np.float32)
-    content = Content(points, 0, 0, sparse.csr_array(np.maximum(points, 0)))
+    content = Embedding(points, 0, 0, sparse.csr_array(np.maximum(points, 0)))
     own = FOLDS.fold == 0
     before = held_out_views(content, FOLDS)
     after = held_out_views(content, replace(FOLDS, codes=np.where(own, (TRUTH + 1) % 3, TRUTH)))

@@ -5,8 +5,8 @@ from scipy import sparse
 from sklearn.base import clone
 
 from labnoise import Dataset, InputError, read_table
-from labnoise.data.dataset.column_kinds import make_encoder
 from labnoise.data.dataset.dataset import as_dataset
+from labnoise.data.dataset.encoder import TableEncoder
 from labnoise.data.tables.coded import GAP
 from labnoise.data.tables.writing import write_table
 from labnoise.report.inputs import dataset_blocks, dataset_json
@@ -58,8 +58,8 @@ def uses(dataset):
     return {column.name: column.reason or column.use for column in dataset.columns}
 
 
-def encoded(dataset, **options):
-    return clone(make_encoder(dataset.columns, **options)).fit_transform(dataset.features)
+def encoded(dataset):
+    return clone(TableEncoder(dataset.columns)).fit_transform(dataset.features)
 
 
 @pytest.mark.parametrize("extension", [".csv", ".jsonl", ".parquet", ".xlsx"])
@@ -93,12 +93,11 @@ def test_labels_given_beside_a_frame_get_the_same_checks(table):
 
 def test_the_encoder_handles_rows_it_has_not_seen(table):
     dataset = as_dataset(table, "y")
-    encoder = make_encoder(dataset.columns)
+    encoder = TableEncoder(dataset.columns)
     fitted = encoder.fit_transform(dataset.features.iloc[10:])
     unseen = encoder.transform(dataset.features.iloc[:10].assign(colour="green"))
     assert unseen.shape == (10, fitted.shape[1])
     assert np.isfinite(unseen).all()
-    assert encoded(dataset, text=False).shape[1] < fitted.shape[1]
 
 
 @pytest.mark.parametrize(

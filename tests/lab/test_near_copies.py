@@ -10,8 +10,8 @@ import pytest
 from scipy import sparse
 
 from labnoise.cleaning.find.rows import arrange
+from labnoise.data.dataset.copies.detect import copies_in
 from labnoise.data.dataset.dataset import Dataset, as_dataset
-from labnoise.lab.copies import near_copies_of
 from tests.cleaning.copy_data import edited, jittered, prose, recall_and_precision
 
 RNG = np.random.default_rng(0)
@@ -23,7 +23,7 @@ TABLE = pd.DataFrame(ROWS).add_prefix("x").assign(town=list("abcde") * 36)
 
 
 def sets_of(features, labels=LABELS):
-    return near_copies_of(Dataset.from_arrays(features, labels))
+    return copies_in(Dataset.from_arrays(features, labels))
 
 
 def odd_frame():
@@ -109,8 +109,8 @@ def test_a_handful_of_rows_is_no_error(n_rows):
 def test_the_sets_are_the_finders(features):
     dataset = as_dataset(features, LABELS)
     rows = arrange(dataset)
-    assert np.array_equal(near_copies_of(dataset), rows.in_input_order(rows.copies))
-    assert np.array_equal(near_copies_of(dataset), sets_of(features))
+    assert np.array_equal(copies_in(dataset), rows.in_input_order(rows.copies))
+    assert np.array_equal(copies_in(dataset), sets_of(features))
 
 
 @pytest.mark.parametrize("n_columns", [6, 900])

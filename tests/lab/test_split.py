@@ -4,7 +4,7 @@ from scipy import sparse
 from sklearn.naive_bayes import GaussianNB
 
 from labnoise import Dataset, InputError
-from labnoise.lab.copies import copies_of
+from labnoise.data.dataset.copies.detect import exact_copies
 from labnoise.lab.split import split_dataset
 from tests.lab.small import FEATURES, LABELS, small_lab
 
@@ -78,7 +78,7 @@ def test_uneven_groups_still_hold_out_about_a_third(seed):
     ids=["one measurement", "rounded", "sparse", "wide and sparse", "texts"],
 )
 def test_copies_are_recognised(rows):
-    copies = copies_of(rows[np.r_[:240, :30]])
+    copies = exact_copies(rows[np.r_[:240, :30]])
     assert np.array_equal(copies[240:], copies[:30])
 
 

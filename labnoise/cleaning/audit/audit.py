@@ -140,11 +140,11 @@ def audit(
         )
     if any(checks.n_rounds < len(rounds) or len(checks.absent) for checks in people):
         secret = {str(dataset.label_column), *digests, *earlier}
-        content = blind_content(dataset, predictions, order, secret=secret, show=show)
+        content, warnings = blind_content(dataset, predictions, order, secret=secret, show=show)
         n_lines = sum(len(checks.verdicts.sheet) for checks in people)
-        people = [caught_up(c, dataset, predictions.classes, content.table, rounds) for c in people]
+        people = [caught_up(c, dataset, predictions.classes, content, rounds) for c in people]
         if sum(len(checks.verdicts.sheet) for checks in people) > n_lines:
-            notes += content.notes
+            notes += warnings
     notes += [note for checks in people for note in notes_on(checks, dataset)]
     return _result(dataset, predictions, design, people, drawn, len(new), notes)
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -12,8 +11,7 @@ from labnoise.cleaning.sheets.ids import ids_of
 from labnoise.cleaning.sheets.sheet import as_texts
 from labnoise.data.dataset.column_kinds import LeftOut
 from labnoise.data.dataset.dataset import Dataset
-from labnoise.data.dataset.readable import asked_for, content_table, readable
-from labnoise.data.tables.cells import is_nested
+from labnoise.data.dataset.readable import as_numbers, readable_columns
 from labnoise.data.tables.coded import match_labels
 from labnoise.errors import InputError, listed
 from labnoise.stats.arrays import Ints
@@ -28,14 +26,6 @@ TELLING_NAME = re.compile(
 )
 
 
-@dataclass(frozen=True, eq=False)
-class Content:
-    """`table` has a row for each row of the data."""
-
-    table: pd.DataFrame
-    notes: tuple[str, ...]
-
-
 def blind_content(
     dataset: Dataset,
     predictions: Predictions,
@@ -43,18 +33,16 @@ def blind_content(
     *,
     secret: Collection[str],
     show: Sequence[str],
-) -> Content:
-    """The columns in `show`, or else all that seem harmless. `secret` ones are never shown."""
+) -> tuple[pd.DataFrame, list[str]]:
+    """The columns in `show`, or else all that seem harmless, and notes. None of `secret`."""
     ids = ids_of(dataset)
-    table = content_table(dataset)
-    show = asked_for(table, show)
-    for name in show:
-        if name in secret:
-            raise InputError(f"The sheet is blind, so it cannot show {name!r}.")
+    table = readable_columns(dataset, show, left_out=set(LeftOut) - {LeftOut.ASKED})
+    if show and (barred := [name for name in table.columns if name in secret]):
+        raise InputError(f"The sheet is blind, so it cannot show {barred[0]!r}.")
+    names = [name for name in table.columns if name not in secret and (show or name != ids.name)]
 
     rows = order[rng_for("blinding").permutation(len(order))[:ROWS_EXAMINED]]
     answers = np.vstack([dataset.labels.codes[rows], predictions.codes[:, rows]])
-    names = show or _candidates(dataset, table, {*secret, ids.name})
     examined = table.iloc[rows][names].reset_index(drop=True)
     scores = _class_scores(examined, predictions, answers)
     serials = {c.name for c in dataset.columns if c.reason in (LeftOut.ROW_NUMBER, LeftOut.ID)}
@@ -78,25 +66,16 @@ def blind_content(
         notes.append(f"The ids give the labels away. Hide the column {ids.name!r} from reviewers.")
     if not names:
         notes.append("The sheet shows only ids, so a reviewer has to look each row up.")
-    return Content(table[names], tuple(notes))
-
-
-def _candidates(dataset: Dataset, table: pd.DataFrame, barred: set[object]) -> list[str]:
-    """A column that no model could use may be the link to an image."""
-    if dataset.table is not None:  # probability columns are not among `dataset.columns`
-        barred |= set(table) - {c.name for c in dataset.columns if c.reason is not LeftOut.ASKED}
-    names = [name for name in table if name not in barred and not is_nested(table[name][:100])]
-    numbers = [name for name in names if _numbers(table[name].dropna()[:100]) is not None]
-    return readable(names, numbers)
+    return table[names], notes
 
 
 def _class_scores(examined: pd.DataFrame, predictions: Predictions, answers: Ints) -> set[str]:
     """Families such as `p_cat`, `p_dog`, whose largest column follows a label or prediction."""
     classes = as_texts(predictions.classes.names[: answers[0].max() + 1]).tolist()
     found: set[str] = set()
-    for prefix in (n.removesuffix(classes[0]) for n in examined if n.endswith(classes[0])):
+    for prefix in (n.removesuffix(classes[0]) for n in examined.columns if n.endswith(classes[0])):
         family = [prefix + name for name in classes]
-        scores = [_numbers(examined[name]) if name in examined else None for name in family]
+        scores = [as_numbers(examined[name]) if name in examined else None for name in family]
         if all(column is not None for column in scores):
             largest = np.nan_to_num(np.array(scores, float), nan=-np.inf).argmax(axis=0)
             if max(_beyond_chance(largest, answer) for answer in answers) > LIKE_A_MODEL:
@@ -107,7 +86,8 @@ def _class_scores(examined: pd.DataFrame, predictions: Predictions, answers: Int
 def _gives_away(
     column: pd.Series, predictions: Predictions, answers: Ints, *, is_id: bool = False
 ) -> bool:
-    numbers = _numbers(column)
+    numbers = as_numbers(column)
+    readings: list[pd.Series]
     if numbers is None or numbers.nunique() <= 2 * predictions.classes.n_names:
         as_classes = match_labels(column, predictions.classes)
         if max(_beyond_chance(as_classes, answer) for answer in answers) > LIKE_A_MODEL:
@@ -126,13 +106,6 @@ def _gives_away(
     groupings = [pd.factorize(reading, use_na_sentinel=False)[0] for reading in readings]
     bar = 0.7 if is_id else GIVES_AWAY
     return any(_determines(groups, secret) > bar for groups in groupings for secret in secrets)
-
-
-def _numbers(column: pd.Series) -> pd.Series | None:
-    try:
-        return column.astype(float)
-    except (ValueError, TypeError):
-        return None
 
 
 def _beyond_chance(guesses: Ints, answers: Ints) -> float:

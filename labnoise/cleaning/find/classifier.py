@@ -11,8 +11,8 @@ from sklearn.utils import _safe_indexing
 
 from labnoise.cleaning.find.evidence import Evidence
 from labnoise.cleaning.find.learning import from_model
-from labnoise.data.dataset.column_kinds import make_encoder
 from labnoise.data.dataset.dataset import Dataset
+from labnoise.data.dataset.encoder import TableEncoder
 from labnoise.data.dataset.given import given_features
 from labnoise.data.dataset.own_test_set import joined_features
 from labnoise.errors import InputError
@@ -46,7 +46,7 @@ def _suited(model: Model, dataset: Dataset, as_given: Any) -> tuple[Model, Any]:
         if not (dataset.columns or isinstance(features, pd.DataFrame) or has_gaps):
             return model, features
         cast = FunctionTransformer(np.asarray, kw_args={"dtype": encoded_dtype(model)})
-        return as_model(make_pipeline(make_encoder(dataset.columns), cast, model.source)), features
+        return as_model(make_pipeline(TableEncoder(dataset.columns), cast, model.source)), features
     if as_given is not None and not isinstance(as_given, pd.DataFrame):
         return model, as_given
     parts = given_features(dataset)

@@ -8,7 +8,6 @@ from joblib import Parallel, cpu_count, delayed
 
 from labnoise.cleaning.find.base_models import REFITS, held_out_views
 from labnoise.cleaning.find.blend import fit_blend
-from labnoise.cleaning.find.content import Content
 from labnoise.cleaning.find.evidence import (
     Evidence,
     check_judged,
@@ -18,6 +17,7 @@ from labnoise.cleaning.find.evidence import (
 from labnoise.cleaning.find.folds import Folds
 from labnoise.cleaning.find.rows import Rows, arrange
 from labnoise.data.dataset.dataset import Dataset
+from labnoise.data.dataset.encoder import Embedding
 from labnoise.models.folds import deal_folds
 from labnoise.stats.arrays import Bools, Floats, Ints
 from labnoise.stats.counts import sparse_counts
@@ -43,7 +43,7 @@ def from_features(dataset: Dataset) -> Evidence:
         folds = Folds(rows.codes, n_classes, fold, rows.weights)
         judged = _can_be_judged(folds.merged(REFITS))
         check_judged(judged)
-        chances, noise = _learn_in_shards(rows.content, folds, judged)
+        chances, noise = _learn_in_shards(rows.embedding, folds, judged)
     sample = evenly_sampled(np.flatnonzero(judged), n_classes)
     evidence = Evidence(
         rows.in_input_order(_shared_by_alike(chances, rows)),
@@ -70,7 +70,7 @@ def _with_rows(evidence: Evidence, rows: Rows, dataset: Dataset) -> Evidence:
     return replace(
         evidence,
         blocks=rows.in_input_order(rows.blocks),
-        embedding=rows.in_input_order(rows.content.points),
+        embedding=rows.in_input_order(rows.embedding.points),
         n_copies=int((groups_in_set[rows.copies] > 1).sum()),
         copies_apart=rows.copies_apart,
         notes=rows.notes,
@@ -85,7 +85,7 @@ def _can_be_judged(folds: Folds) -> Bools:
     return labelled & (elsewhere >= MIN_ROWS_TO_LEARN_A_CLASS)
 
 
-def _learn_in_shards(content: Content, folds: Folds, judged: Bools) -> tuple[Floats, Floats]:
+def _learn_in_shards(embedding: Embedding, folds: Folds, judged: Bools) -> tuple[Floats, Floats]:
     """Large data is learnt in random shards, which keeps time linear and memory level.
 
     Each shard also hosts a few rows of every class, so that none lacks a rare one.
@@ -93,7 +93,7 @@ def _learn_in_shards(content: Content, folds: Folds, judged: Bools) -> tuple[Flo
     n_rows = len(judged)
     n_shards = -(-n_rows // SHARD_ROWS)
     if n_shards == 1:
-        return _learn(content, folds, judged)
+        return _learn(embedding, folds, judged)
     shuffled = rng_for("shards").permutation(n_rows)
     by_class = shuffled[np.argsort(folds.codes[shuffled], kind="stable")]
     codes = folds.codes[by_class]
@@ -105,7 +105,7 @@ def _learn_in_shards(content: Content, folds: Folds, judged: Bools) -> tuple[Flo
 
     def learn_shard(own: Ints) -> Floats:
         rows = np.r_[own, np.setdiff1d(guests, own)]
-        learnt, noise = _learn(content.take(rows), folds.take(rows), judged[rows])
+        learnt, noise = _learn(embedding.take(rows), folds.take(rows), judged[rows])
         chances[own] = learnt[: len(own)]
         return noise
 
@@ -114,8 +114,8 @@ def _learn_in_shards(content: Content, folds: Folds, judged: Bools) -> tuple[Flo
     return chances, np.mean(noises, axis=0)
 
 
-def _learn(content: Content, folds: Folds, judged: Bools) -> tuple[Floats, Floats]:
-    views = held_out_views(content, folds)
+def _learn(embedding: Embedding, folds: Folds, judged: Bools) -> tuple[Floats, Floats]:
+    views = held_out_views(embedding, folds)
     sample = evenly_sampled(np.flatnonzero(judged), folds.n_classes)
     options = [(views.relearnt + views.plain, PRICE_OF_A_PLAIN_VIEW * len(views.plain))]
     if views.relearnt:

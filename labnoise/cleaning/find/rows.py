@@ -4,19 +4,15 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import pandas as pd
-from scipy import sparse
 
-from labnoise.cleaning.find.canonical import Hashes, row_hashes, with_sorted_columns
-from labnoise.cleaning.find.content import Content, read_content
-from labnoise.cleaning.find.copies import copy_sets, joined_sets
-from labnoise.data.dataset.column_kinds import Column, LeftOut, choose_features
+from labnoise.data.dataset.canonical import canonical_form, with_typed_features
+from labnoise.data.dataset.copies.detect import copy_sets, joined_sets
 from labnoise.data.dataset.dataset import Dataset
+from labnoise.data.dataset.encoder import Embedding, embed
 from labnoise.errors import InputError
 from labnoise.stats.arrays import Floats, Ints
 from labnoise.stats.counts import sparse_counts
 
-HARMLESS = (LeftOut.EMPTY, LeftOut.CONSTANT)
 # Where this share of the sets of copies hold different labels, each label counts in full.
 MIN_DISPUTED_IF_INDEPENDENT = 0.1
 
@@ -34,7 +30,7 @@ class Rows:
     """
 
     order: Ints
-    content: Content
+    embedding: Embedding
     codes: Ints
     alike: Ints
     copies: Ints
@@ -63,14 +59,17 @@ class Rows:
 
 
 def arrange(dataset: Dataset) -> Rows:
-    features, columns, notes = _typed(dataset)
-    _check_columns(features, columns)
-    features, columns = _in_own_order(features, columns, dataset.labels.codes)
-    hashes, order = _row_order(features, dataset)
-    content = read_content(features, columns, order)
-    copies = copy_sets(features, columns, hashes, dataset.labels.codes, order)
-
-    hashes, codes, groups = hashes[order], dataset.labels.codes[order], _groups(dataset)[order]
+    typed, notes = with_typed_features(dataset)
+    if not typed.features.shape[1]:
+        unused = "; ".join(f"{column.name}: {column.reason}" for column in typed.columns[:8])
+        raise InputError(
+            f"There is no column to learn from{unused and f' ({unused})'}."
+            " Add columns that describe each row, or pass --probabilities."
+        )
+    form = canonical_form(typed)
+    order, copies = form.order, copy_sets(form, dataset.labels.codes)
+    hashes, codes = form.hashes[order], dataset.labels.codes[order]
+    groups = np.zeros_like(codes) if dataset.groups is None else dataset.groups.codes[order]
     blocks, copies_apart = copies, False
     if dataset.groups is not None:
         blocks = joined_sets(groups, copies)
@@ -78,59 +77,13 @@ def arrange(dataset: Dataset) -> Rows:
         if copies_apart := bool(largest > max(len(codes) / 2, np.bincount(groups).max())):
             blocks = groups
     changes = (np.diff(hashes) != 0) | (np.diff(codes) != 0) | (np.diff(groups) != 0)
-    alike = np.r_[0, np.cumsum(changes)]
-    return Rows(order, content, codes, alike, copies, blocks, copies_apart, notes)
-
-
-def copies_in(dataset: Dataset) -> Ints:
-    """The `copies` that `arrange` finds, in input order, without the cost of the rest."""
-    features, columns, _ = _typed(dataset)
-    sets = np.arange(dataset.n_rows)
-    if features.shape[1]:
-        features, columns = _in_own_order(features, columns, dataset.labels.codes)
-        hashes, order = _row_order(features, dataset)
-        sets[order] = copy_sets(features, columns, hashes, dataset.labels.codes, order)
-    return sets
-
-
-def _in_own_order(
-    features: Any, columns: tuple[Column, ...], codes: Ints
-) -> tuple[Any, tuple[Column, ...]]:
-    features = with_sorted_columns(features, codes)
-    named = {column.name: column for column in columns if not column.reason}
-    return features, tuple(named[name] for name in features) if columns else ()
-
-
-def _row_order(features: Any, dataset: Dataset) -> tuple[Hashes, Ints]:
-    hashes = row_hashes(features)
-    return hashes, np.lexsort((_groups(dataset), dataset.labels.codes, hashes))
-
-
-def _groups(dataset: Dataset) -> Ints:
-    return np.zeros_like(dataset.labels.codes) if dataset.groups is None else dataset.groups.codes
-
-
-def _typed(dataset: Dataset) -> tuple[Any, tuple[Column, ...], tuple[str, ...]]:
-    """Features from Python get the same typing, and the same search for leaks, as a table's."""
-    features, columns = dataset.features, dataset.columns
-    notes: list[str] = []
-    if features is None:
-        raise InputError("There are no features to learn from. Pass some, or probabilities.")
-    if not columns and not sparse.issparse(features):
-        if np.ndim(features) > 2:
-            features = np.reshape(features, (dataset.n_rows, -1))
-        table = pd.DataFrame(features, copy=False)
-        features, chosen, notes = choose_features(table, dataset.labels)
-        columns = tuple(chosen)
-        leaks = [column for column in columns if column.reason not in (None, *HARMLESS)]
-        notes += [f"Left out column {column.name}: {column.reason}." for column in leaks]
-    return features, columns, tuple(notes)
-
-
-def _check_columns(features: Any, columns: tuple[Column, ...]) -> None:
-    if not features.shape[1]:
-        unused = "; ".join(f"{column.name}: {column.reason}" for column in columns[:8])
-        raise InputError(
-            f"There is no column to learn from{unused and f' ({unused})'}."
-            " Add columns that describe each row, or pass --probabilities."
-        )
+    return Rows(
+        order=order,
+        embedding=embed(form),
+        codes=codes,
+        alike=np.r_[0, np.cumsum(changes)],
+        copies=copies,
+        blocks=blocks,
+        copies_apart=copies_apart,
+        notes=tuple(notes),
+    )

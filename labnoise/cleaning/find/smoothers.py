@@ -10,7 +10,7 @@ import numpy as np
 from scipy import linalg, sparse
 
 from labnoise.cleaning.find.folds import Folds
-from labnoise.cleaning.find.neighbours import Neighbours, squared_distances
+from labnoise.data.dataset.neighbours import Neighbours, squared_distances
 from labnoise.stats.arrays import Floats, Ints
 from labnoise.stats.seeding import rng_for
 

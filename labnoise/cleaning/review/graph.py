@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from scipy import linalg
 
-from labnoise.cleaning.find.neighbours import nearest, quantised
+from labnoise.data.dataset.neighbours import nearest_in_sample
 from labnoise.stats.arrays import Floats, Ints
 from labnoise.stats.seeding import rng_for
 
@@ -14,7 +14,6 @@ MAX_NODES = 1500  # the cost of a round grows with its cube
 NEIGHBOURS = 8
 FALL_OFF = 3.0  # a node's farthest link weighs exp(-FALL_OFF)
 CARRY = 0.9  # how much of a verdict survives each step along a link
-ROWS_AT_ONCE = 4096
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,19 +57,7 @@ def build_graph(embedding: Floats, order: Ints) -> Graph | None:
     if len(order) <= NEIGHBOURS or not embedding.shape[1]:
         return None
     sample = order[np.sort(rng_for("review graph").permutation(len(order))[:MAX_NODES])]
-    points = quantised(embedding)[0]  # so that rounding cannot choose between equally near nodes
-    nodes = points[sample].astype(float)
-    lengths = (nodes**2).sum(axis=1)
-
-    node = np.empty(len(points), np.int64)
-    if len(sample) < len(points):
-        for start in range(0, len(points), ROWS_AT_ONCE):
-            nearness = points[start : start + ROWS_AT_ONCE] @ nodes.T
-            nearness -= lengths / 2
-            node[start : start + ROWS_AT_ONCE] = nearness.argmax(axis=1)
-    node[sample] = np.arange(len(sample))
-
-    near = nearest(nodes, NEIGHBOURS)
+    node, near = nearest_in_sample(embedding, sample, NEIGHBOURS)
     gaps = near.distances**2
     farthest = np.maximum(gaps.max(axis=1, keepdims=True), 1e-12)
-    return Graph(node, near.rows, np.exp(-FALL_OFF * gaps / farthest))
+    return Graph(node=node, links=near.rows, strengths=np.exp(-FALL_OFF * gaps / farthest))

@@ -15,9 +15,10 @@ from labnoise.cleaning.review.inference import Inference, infer_labels
 from labnoise.cleaning.review.posterior import believe
 from labnoise.cleaning.review.remaining import found_wrong, pool_facts, remaining_wrong
 from labnoise.cleaning.review.selection import Batch, next_batch, unasked
-from labnoise.cleaning.review.sheet_columns import content_of, lines_for
+from labnoise.cleaning.review.sheet_columns import lines_for
 from labnoise.cleaning.sheets import BLANK, Checks, Verdicts, as_checks, ask, with_lost_rounds
 from labnoise.data.dataset.dataset import Dataset, as_dataset
+from labnoise.data.dataset.readable import readable_columns
 from labnoise.data.tables.coded import GAP
 from labnoise.data.tables.shares import parse_share
 from labnoise.errors import InputError
@@ -106,7 +107,7 @@ def review(
     roles = {"id": id, "group": group, "ignore": ignore, "probabilities": probabilities}
     dataset, verdicts = resumed(data, label, verdicts, spellings=spellings, **roles)
     checks = as_checks(verdicts, dataset, "review")
-    content = content_of(dataset, [show] if isinstance(show, str) else show)
+    content = readable_columns(dataset, [show] if isinstance(show, str) else show)
     clues = clues_for(data, dataset, finder)
     with one_thread():
         belief, rows, chances = believe(clues, checks), checks.rows, checks.chances

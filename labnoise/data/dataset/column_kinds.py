@@ -1,4 +1,4 @@
-"""Decide how each column of a table is used, and turn the columns into numbers."""
+"""Decide how each column of a table is used."""
 
 import re
 from collections.abc import Iterator
@@ -46,16 +46,6 @@ class Column:
     name: str
     use: Use
     reason: LeftOut | None = None
-
-
-def make_encoder(columns: tuple[Column, ...], *, text: bool = True) -> Any:
-    """An unfitted scikit-learn transformer from `Dataset.features` to a dense, scaled matrix.
-
-    It never looks at labels. With `text=False` the text columns are left to the caller.
-    """
-    from labnoise.data.dataset.encoder import TableEncoder
-
-    return TableEncoder(columns, text=text)
 
 
 def choose_features(

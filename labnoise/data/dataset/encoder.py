@@ -1,5 +1,10 @@
-"""The transformer behind `make_encoder`. It has a module to itself to load scikit-learn late."""
+"""Turn columns into numbers, without looking at a label.
 
+`TableEncoder` is fitted on some rows and applied to others, as a model needs. `embed` places all
+rows at once for measuring distances, and leaves categories and dates to `TableEncoder`.
+"""
+
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -10,31 +15,35 @@ from sklearn.decomposition import TruncatedSVD
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
+from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler, normalize
 
+from labnoise.data.dataset.canonical import CanonicalForm
 from labnoise.data.dataset.column_kinds import Column, choose_features
+from labnoise.data.dataset.text import TOKEN, term_weights, topics
 from labnoise.data.tables.cells import as_text
 from labnoise.data.tables.dates import parse_dates
 from labnoise.data.tables.numbers import DecimalMark, parse_numbers
 from labnoise.errors import InputError
-from labnoise.stats.arrays import Floats
+from labnoise.stats.arrays import Floats, Ints
 
 MAX_CATEGORIES = 100
-MAX_TERMS = 50_000
+MAX_WORDS = 50_000
 N_TOPICS = 128
 MAX_SPARSE_COLUMNS_KEPT = 1_000
 CYCLES_IN_DAYS = (1, 7, 365.25)
-# A word, or one character of a script that puts no spaces between words.
-UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
-TOKEN = rf"[{UNSPACED}]|[^\W{UNSPACED}]+|[\U0001f300-\U0001faff]"
+# Columns keep their relative scales, as pixels should, if the median spread is at least this
+# share of the largest.
+SHARED_SCALE = 1 / 8
+MAX_DEVIATIONS = 5
+# Among other columns, text counts for at least as much as this many of them.
+MIN_TEXT_WEIGHT = 2
 
 
 class TableEncoder(TransformerMixin, BaseEstimator):
-    """Encodes each kind of column in its own way. With no `columns`, it works them out."""
+    """From `Dataset.features` to a dense, scaled matrix. With no `columns`, it works them out."""
 
-    def __init__(self, columns: tuple[Column, ...] = (), *, text: bool = True) -> None:
+    def __init__(self, columns: tuple[Column, ...] = ()) -> None:
         self.columns = columns
-        self.text = text
 
     def fit(self, features: Any, labels: Any = None) -> "TableEncoder":
         self.fit_transform(features)
@@ -48,7 +57,7 @@ class TableEncoder(TransformerMixin, BaseEstimator):
             self.parts_.append((None, _Topics() if wide else _for_numbers(_matrix)))
         else:
             columns = self.columns or choose_features(features)[1]
-            self.parts_ = _parts([c for c in columns if c.name in features], features, self.text)
+            self.parts_ = _parts([c for c in columns if c.name in features], features)
         return self._joined(features, "fit_transform")
 
     def transform(self, features: Any) -> Floats:
@@ -76,7 +85,7 @@ class _Topics(TransformerMixin, BaseEstimator):
         return (self.svd_.transform(counts) if self.svd_ else counts.toarray()) / self.scale_
 
 
-def _parts(columns: list[Column], table: pd.DataFrame, text: bool) -> list[tuple[Any, Any]]:
+def _parts(columns: list[Column], table: pd.DataFrame) -> list[tuple[Any, Any]]:
     def named(use: str) -> list[str]:
         return [column.name for column in columns if column.use == use]
 
@@ -88,11 +97,11 @@ def _parts(columns: list[Column], table: pd.DataFrame, text: bool) -> list[tuple
         (named("date"), _for_numbers(_calendar)),
         (named("category"), make_pipeline(FunctionTransformer(_categories), one_hot)),
     ]
-    for name in named("text") if text else ():
+    for name in named("text"):
         if not any(pd.Series(_texts(table[[name]]), dtype=object).str.contains(TOKEN)):
             continue
         words = TfidfVectorizer(
-            token_pattern=TOKEN, ngram_range=(1, 2), sublinear_tf=True, max_features=MAX_TERMS
+            token_pattern=TOKEN, ngram_range=(1, 2), sublinear_tf=True, max_features=MAX_WORDS
         )
         parts.append(([name], make_pipeline(FunctionTransformer(_texts), words, _Topics())))
     return [(names, encoder) for names, encoder in parts if names]
@@ -144,3 +153,84 @@ def _categories(table: pd.DataFrame) -> Any:
 
 def _texts(table: pd.DataFrame) -> Any:
     return _categories(table)[:, 0]
+
+
+@dataclass(frozen=True, eq=False)
+class Embedding:
+    """The rows as points, and their texts as weighted terms.
+
+    Attributes:
+        points: Rows × dimensions. Rows that are alike are near in Euclidean distance.
+        n_numbers: How many of the first dimensions are numeric columns.
+        n_topics: How many of the last dimensions sum up the `terms`.
+        terms: Rows × terms, for text and sparse matrices.
+    """
+
+    points: Floats
+    n_numbers: int
+    n_topics: int
+    terms: sparse.csr_array | None
+
+    def take(self, rows: Ints) -> "Embedding":
+        terms = None if self.terms is None else self.terms[rows]
+        return replace(self, points=self.points[rows], terms=terms)
+
+    def ranked(self) -> Floats:
+        """`points` with each numeric column as its ranks, which no skew or outlier can stretch."""
+        points = self.points.copy()
+        numbers = points[:, : self.n_numbers]
+        ranks = pd.DataFrame(numbers).rank(pct=True).to_numpy(np.float32)
+        numbers[:] = (ranks - ranks.mean(axis=0)) * np.sqrt(12)
+        return points
+
+
+def embed(form: CanonicalForm) -> Embedding:
+    """The rows in `form.order`. Outliers are clipped, so that they cannot dominate distances."""
+    features, columns, order = form.features, form.columns, form.order
+    if sparse.issparse(features):
+        terms = sparse.csr_array(features, dtype=np.float32)[order]
+        terms.data = np.nan_to_num(terms.data, posinf=0, neginf=0)
+        terms = normalize(terms)
+        points = topics(terms)
+        return Embedding(points=points, n_numbers=0, n_topics=points.shape[1], terms=terms)
+
+    def named(*uses: str) -> pd.DataFrame:
+        return features[[column.name for column in columns if column.use in uses]]
+
+    numbers, gaps = scaled(named("numeric"), order), named("numeric").isna().to_numpy()
+    parts = [numbers, gaps[:, gaps.any(axis=0)][order]]
+    if (coded := named("category", "date")).shape[1]:
+        parts.append(TableEncoder(columns).fit_transform(coded.iloc[order]))
+    terms = term_weights([texts.iloc[order].tolist() for _, texts in named("text").items()])
+    if terms is not None:
+        weight = max(numbers.shape[1] + coded.shape[1], MIN_TEXT_WEIGHT)
+        parts.append(topics(terms) * np.sqrt(weight))
+    points = np.ascontiguousarray(np.hstack(parts, dtype=np.float32))
+    if not points.shape[1]:
+        raise InputError(
+            "No two rows share a word or part of one, so there is nothing to learn from."
+            " Add columns that describe each row, or pass --probabilities."
+        )
+    n_topics = 0 if terms is None else parts[-1].shape[1]
+    return Embedding(points=points, n_numbers=numbers.shape[1], n_topics=n_topics, terms=terms)
+
+
+def scaled(table: pd.DataFrame, order: Ints) -> Floats:
+    """Centred, with a variance of about one per column. A gap becomes the column's mean."""
+    numbers = np.zeros((len(order), table.shape[1]), np.float32, order="F")
+    spreads = np.zeros(table.shape[1])
+    for position, (_, column) in enumerate(table.items()):
+        values = column.to_numpy(float, na_value=np.nan)[order]
+        known = np.isfinite(values)
+        if known.any() and np.ptp(values := values[known]):
+            # A typing slip or a sentinel such as 999999 must not flatten the rest of the column.
+            low, high = np.quantile(values, [0.02, 0.98])
+            if high > low:
+                values = values.clip(low - (high - low), high + (high - low))
+            spreads[position] = np.ptp(values) * (values / np.ptp(values)).std()  # cannot overflow
+            numbers[known, position] = (values - values.mean()) / spreads[position]
+    varied = np.sort(spreads[spreads > 0])
+    if len(varied) and varied[(len(varied) - 1) // 2] >= SHARED_SCALE * varied[-1]:
+        numbers *= spreads / varied[-1] / np.sqrt(np.mean((varied / varied[-1]) ** 2))
+        return numbers
+    return numbers.clip(-MAX_DEVIATIONS, MAX_DEVIATIONS, out=numbers)

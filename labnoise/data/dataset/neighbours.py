@@ -1,7 +1,8 @@
 """Each row's nearest rows, in time and memory linear in the rows.
 
 The points are rounded to whole numbers, small enough that every sum of products is exact. The
-answer then depends neither on the processor's order of adding nor on its way of sorting ties.
+answer then depends neither on the processor's order of adding nor on its way of sorting ties,
+which scikit-learn's search does not promise.
 """
 
 from collections.abc import Iterator
@@ -35,7 +36,7 @@ def squared_distances(points: Floats, others: Floats) -> Floats:
     return np.maximum(squares, 0, out=squares)
 
 
-def quantised(points: Floats) -> tuple[Floats, float]:
+def _quantised(points: Floats) -> tuple[Floats, float]:
     """Whole numbers, centred and no longer than `MAX_LENGTH`, and the size of their unit."""
     low, high = points.min(axis=0), points.max(axis=0)
     unit = _unit(high / 2 - low / 2)
@@ -44,14 +45,14 @@ def quantised(points: Floats) -> tuple[Floats, float]:
 
 def nearest(points: Floats, k: int, *, searches: int = 3) -> Neighbours:
     """Exact for small data. Large data is cut into cells and searched within each, a few times."""
-    points, unit = quantised(points)
+    points, unit = _quantised(points)
     k = min(k, len(points) - 1)
     rng = rng_for("cells")
     exact = len(points) <= MAX_ROWS_EXACT
     rows = np.zeros((1 if exact else searches, len(points), k), np.int32)
     squares = np.zeros(rows.shape, np.float32)
     for search in range(len(rows)):
-        # Ties go to the earlier row, and equal rows may come sorted by label.
+        # Shuffled, since ties go to the earlier row and equal rows may be sorted by label.
         everyone = rng.permutation(len(points))
         for cell in [everyone] if exact else _cells(points, everyone):
             best, squares[search, cell] = _search(points[cell].astype(float), k)
@@ -59,11 +60,27 @@ def nearest(points: Floats, k: int, *, searches: int = 3) -> Neighbours:
     for start in range(0, len(points) if len(rows) > 1 else 0, ROWS_AT_ONCE):
         part = slice(start, start + ROWS_AT_ONCE)
         rows[0, part], squares[0, part] = _best_distinct(rows[:, part], squares[:, part])
-    return Neighbours(rows[0], np.sqrt(squares[0]) * np.float32(unit))
+    return Neighbours(rows=rows[0], distances=np.sqrt(squares[0]) * np.float32(unit))
+
+
+def nearest_in_sample(points: Floats, sample: Ints, k: int) -> tuple[Ints, Neighbours]:
+    """Each row's nearest row of `sample`, and the `k` nearest of those among themselves.
+
+    Both are positions in `sample`, and distances are in arbitrary units.
+    """
+    points = _quantised(points)[0]
+    chosen = points[sample].astype(float)
+    half_lengths = (chosen**2).sum(axis=1) / 2
+    closest = np.empty(len(points), np.int64)
+    for start in range(0, len(points) if len(sample) < len(points) else 0, ROWS_AT_ONCE):
+        part = slice(start, start + ROWS_AT_ONCE)
+        closest[part] = (points[part] @ chosen.T - half_lengths).argmax(axis=1)
+    closest[sample] = np.arange(len(sample))
+    return closest, nearest(chosen, k)
 
 
 def _unit(reach: Floats) -> float:
-    """A power of two, so that dividing by it rounds nothing."""
+    """The unit in which `reach` is no longer than `MAX_LENGTH`. A power of two divides exactly."""
     longest = float(np.abs(reach).max()) * np.sqrt(len(reach))
     return float(np.ldexp(1.0, np.frexp(longest / (MAX_LENGTH - len(reach) ** 0.5))[1]))
 
@@ -106,7 +123,7 @@ def _cells(points: Floats, rows: Ints) -> Iterator[Ints]:
 
 
 def _best_distinct(by_search: Ints, squares: Floats) -> tuple[Ints, Floats]:
-    """Rows × k from searches × rows × k."""
+    """Merge searches × rows × k into rows × k: the nearest, each counted once."""
     rows, squares = np.hstack(list(by_search)), np.hstack(list(squares))
     by_row = np.argsort(rows, axis=1, kind="stable")
     again = np.zeros(rows.shape, bool)

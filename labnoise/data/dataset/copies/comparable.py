@@ -1,4 +1,4 @@
-"""Whatever the lab is given as features, in a form in which rows can be near each other."""
+"""Turn any features (images, token lists, odd objects) into columns that can be compared."""
 
 from dataclasses import replace
 from typing import Any
@@ -8,9 +8,9 @@ import pandas as pd
 from pandas.api.types import infer_dtype
 from scipy import sparse
 
-from labnoise.cleaning.find.canonical import some_columns
-from labnoise.cleaning.find.chance import MAX_COLUMNS
+from labnoise.data.dataset.canonical import some_columns
 from labnoise.data.dataset.column_kinds import Column
+from labnoise.data.dataset.copies.by_chance import MAX_COLUMNS
 from labnoise.data.dataset.dataset import Dataset
 from labnoise.data.tables.cells import TEXT, rows_as_array
 
@@ -18,7 +18,7 @@ NUMBERS = ("integer", "floating", "mixed-integer-float", "decimal")
 
 
 def comparable(dataset: Dataset) -> Dataset | None:
-    """The dataset with features that the finder can read, or None if it has none."""
+    """The dataset with features that `copy_sets` can compare, or None if it has none."""
     features = dataset.features
     if features is None:
         return None
@@ -31,7 +31,9 @@ def comparable(dataset: Dataset) -> Dataset | None:
         if table.shape[1] > MAX_COLUMNS:  # a sample of an image's pixels tells as much as all
             table = table.iloc[:, some_columns(_numbers(table), MAX_COLUMNS)]
         return replace(dataset, features=_uniquely_named(table))
-    columns = [found for _, column in table.items() if (found := _readable(column)) is not None]
+    columns = [
+        found for _, column in table.items() if (found := _comparable_column(column)) is not None
+    ]
     if not columns:
         return None
     if len(columns) == 1 and _is_plainly_prose(columns[0]):
@@ -63,13 +65,13 @@ def _numbers(table: pd.DataFrame) -> Any:
 
 
 def _uniquely_named(table: pd.DataFrame) -> pd.DataFrame:
-    """Names mark ids and row numbers, so they are kept where they can be."""
+    """Only repeated names are replaced, since a name can show that a column holds ids."""
     names = pd.Index([str(name) for name in table.columns])
     own = [f"column {position}" for position in range(len(names))]
     return table.set_axis(np.where(names.duplicated(keep=False), own, names), axis=1)
 
 
-def _readable(column: pd.Series) -> pd.Series | None:
+def _comparable_column(column: pd.Series) -> pd.Series | None:
     """Numbers, times, texts, categories or vectors. Lists of tokens become texts."""
     if column.dtype.kind in "biufmM" or isinstance(column.dtype, pd.StringDtype):
         return column

@@ -11,14 +11,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
-from labnoise.data.dataset.encoder import UNSPACED
+from labnoise.data.dataset.text import UNSPACED
 from labnoise.stats.arrays import Floats, Ints
 from labnoise.stats.seeding import rng_for
 
 MIN_JACCARD = 0.5
-# Any two texts share the words that more than this share of them hold.
+# Words in more than this share of the texts are ignored: sharing them is no evidence.
 MAX_DOCUMENT_FREQUENCY = 0.25
-# The shared words must be this much rarer than one pair of rows among all.
+# The odds against any pair in the data sharing such rare words by chance must be at least this.
 MIN_ODDS = 1_000
 BANDS = 16  # of two hashes each, which propose 99% of the pairs at `MIN_JACCARD`
 MIN_EQUAL_HASHES = 8
@@ -35,7 +35,7 @@ def near_pairs(sets: sparse.csr_array, max_size: int) -> tuple[Ints, Ints]:
     """Pairs of rows with a high Jaccard similarity, each word weighed by its rarity (IDF)."""
     n_rows = sets.shape[0]
     counts = np.bincount(sets.indices, minlength=sets.shape[1])
-    # In sixteenths, sums are exact in any order.
+    # Rounded to sixteenths, so that sums are exact and the same on every processor.
     weights = np.rint(16 * np.log(n_rows / np.maximum(counts, 1))) / 16
     weights[counts > max(MAX_DOCUMENT_FREQUENCY * n_rows, max_size)] = 0
     totals, enough = sets @ weights, np.log(MIN_ODDS * n_rows**2)
@@ -82,10 +82,10 @@ def _signatures(sets: sparse.csr_array, weights: Floats) -> Floats:
 
 
 def _proposals(signatures: Floats) -> tuple[Ints, Ints]:
-    """Rows that are equal in a band form a chain, so that a crowded band costs no more."""
+    """Pairs of rows that are equal in a band. Each is paired only with the next, to stay linear."""
     n_rows = signatures.shape[1]
     by_row = np.ascontiguousarray(signatures.T)
-    # A band's hash above and the row below make keys that never tie.
+    # The high 32 bits are the band's hash and the low 32 the row, so that no two keys tie.
     bands = by_row.view(np.uint64).T * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(32)
     keys = np.sort(
         np.ascontiguousarray(bands << np.uint64(32) | np.arange(n_rows, dtype=np.uint64))

@@ -9,11 +9,13 @@ import pandas as pd
 from pandas.util import hash_array
 from scipy.special import gammaincc
 
-from labnoise.cleaning.find.canonical import Hashes
+from labnoise.data.dataset.canonical import Hashes
 from labnoise.stats.arrays import Bools, Floats, Ints
 from labnoise.stats.seeding import rng_for
 
 FALSE_DISCOVERY_RATE = 0.05
+MAX_COINCIDENCES_PER_ROW = 0.01
+FEW_DISTINCT_ROWS = 0.05
 RANKS_PER_KNOT = 8
 MIN_RANK_GAP = 0.01
 RANDOM_PAIRS = 4_000
@@ -21,20 +23,21 @@ RANDOM_PAIRS = 4_000
 MIN_CORRELATION = 0.05
 # Further columns could only add to the surprise, and their correlations are costly.
 MAX_COLUMNS = 512
-# A row that others match in all but one cell, for this many cells, is a common pattern.
+# A row is a common pattern if, for this many columns, another row differs from it there alone.
 MIN_COLUMNS_CROWDED = 2
 
 
 def discoveries(p_values: Floats, n_tests: int) -> Bools:
-    """Benjamini-Hochberg: the more rows look like copies, the less it takes to believe one."""
+    """The p-values that pass the Benjamini-Hochberg procedure, out of `n_tests`."""
     ordered = np.sort(p_values)
     passed = ordered <= FALSE_DISCOVERY_RATE * np.arange(1, len(ordered) + 1) / n_tests
     return p_values <= ordered[passed].max(initial=-1)
 
 
-def expected_as_near(points: Floats, rows: Ints, others: Ints, bunch: Ints) -> Floats:
-    """For each `bunch` of pairs, how many rows would agree as closely as its pairs do on average.
+def expected_as_near(points: Floats, rows: Ints, others: Ints, pair_set: Ints) -> Floats:
+    """For each set of pairs, how many rows would agree as closely by chance as its pairs do.
 
+    Pair `i` is `rows[i]` and `others[i]`, and belongs to the set `pair_set[i]`.
     The total surprise of a random pair is taken to follow a gamma distribution (Brown's method).
     """
     n_rows = len(points)
@@ -52,18 +55,36 @@ def expected_as_near(points: Floats, rows: Ints, others: Ints, bunch: Ints) -> F
     for at, column in enumerate(varied):
         span = _rank_spans(points[:, column])
         usual[at], own[at] = surprise(span, ones, twos), surprise(span, rows, others)
-    # Squared, since the test for a gap already guards against loose dependence.
+    # Squaring discounts weak correlations, which the gap test in `near_numbers` allows for.
     weights = _independence(usual, power=2)
     mean, variance = weights @ usual.mean(axis=1), weights @ usual.var(axis=1) + 1e-12
     total = np.zeros(len(rows))
     for weight, surprises in zip(weights, own, strict=True):
         total += weight * surprises
-    average = np.bincount(bunch, total) / np.bincount(bunch)
+    average = np.bincount(pair_set, total) / np.bincount(pair_set)
     return n_rows * gammaincc(mean**2 / variance, average * mean / variance)
 
 
-def repeats_by_chance(table: pd.DataFrame, hashes: Hashes) -> Bools:
-    """Rows that repeat, but might well have if they had all been drawn independently."""
+def equal_pairs(codes: Ints) -> int:
+    """How many ordered pairs of rows have the same code."""
+    sizes = np.bincount(codes)
+    return int(sizes @ (sizes - 1))
+
+
+def table_repeats_by_chance(rows: Ints, by_column: list[int]) -> bool:
+    """Whether independent columns would make identical rows, as ages and a few categories do.
+
+    `rows` has a code for each row's whole content, and `by_column` each column's `equal_pairs`.
+    """
+    # Copies agree in every column, so they are left out of the probability of agreeing in one.
+    # With only a few distinct rows, though, they are all the evidence that there is.
+    identical = 0 if rows.max() < FEW_DISTINCT_ROWS * len(rows) else equal_pairs(rows)
+    agreeing = (np.array(by_column) - identical) / (len(rows) * (len(rows) - 1) - identical or 1)
+    return bool(len(rows) * agreeing.prod() >= MAX_COINCIDENCES_PER_ROW)
+
+
+def rows_repeat_by_chance(table: pd.DataFrame, hashes: Hashes) -> Bools:
+    """Rows that have an identical row, where values as common as theirs would explain that."""
     _, first, distinct, repeats = np.unique(
         hashes, return_index=True, return_inverse=True, return_counts=True
     )
@@ -78,7 +99,7 @@ def repeats_by_chance(table: pd.DataFrame, hashes: Hashes) -> Bools:
         usual.append(values[ones] == values[twos])
         cells.append(hash_array(values * MAX_COLUMNS + position))
     total = _independence(np.array(usual, float), power=1) @ np.array(own)
-    # Whatever one column holds can repeat, so the most telling counts only as one row among all.
+    # Any single value can recur, so the rarest column may not lower this below the repeats seen.
     rarest = np.max(own, axis=0)
     expected = np.maximum(len(table) * np.exp(-rarest), repeats[repeated]) * np.exp(rarest - total)
     expected[_one_cell_apart(cells)[repeated] >= MIN_COLUMNS_CROWDED] = 1
@@ -96,11 +117,11 @@ def _one_cell_apart(cells: list[Hashes]) -> Ints:
 
 
 def _surprise_of_values(counts: Ints) -> Floats:
-    """For a value of one row alone, the chance of a twin is that of any two rows agreeing."""
+    """-log of each value's share. A value seen once gets the rate at which any two rows agree."""
     n_rows = counts.sum()
     any_two = min((counts @ (counts - 1) + 1) / n_rows**2, 1 / n_rows)
     shares = np.where(counts > 1, counts / n_rows, any_two)
-    # What most rows hold is mere absence, as with the zeros that follow from a one-hot's one.
+    # A value that most rows hold, such as a one-hot column's zero, is no evidence of copying.
     return np.where(shares > 2 / 3, 0, -np.log(shares))
 
 

@@ -1,4 +1,7 @@
-"""Find rows that are copies or near copies, which must not vouch for each other's labels."""
+"""Find copies and near copies, which must not fall on both sides of a split or of a fold.
+
+Each function gives every row a number, which is shared by the rows of one set of copies.
+"""
 
 from collections.abc import Iterator
 from typing import Any
@@ -8,35 +11,73 @@ import pandas as pd
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from labnoise.cleaning.find import near_numbers, near_words
-from labnoise.cleaning.find.canonical import Hashes
-from labnoise.cleaning.find.chance import repeats_by_chance
-from labnoise.cleaning.find.content import scaled
+from labnoise.data.dataset.canonical import (
+    CanonicalForm,
+    Hashes,
+    canonical_form,
+    with_typed_features,
+)
 from labnoise.data.dataset.column_kinds import Column
+from labnoise.data.dataset.copies import near_numbers, near_words
+from labnoise.data.dataset.copies.by_chance import (
+    equal_pairs,
+    rows_repeat_by_chance,
+    table_repeats_by_chance,
+)
+from labnoise.data.dataset.copies.comparable import comparable
+from labnoise.data.dataset.dataset import Dataset
+from labnoise.data.dataset.encoder import scaled
+from labnoise.data.tables.cells import rows_as_array
 from labnoise.stats.arrays import Bools, Ints
 from labnoise.stats.counts import sparse_counts
+from labnoise.stats.seeding import rng_for
 
-# More distinct rows than this are a cluster, or texts from one template.
+# A set with more distinct rows than this is a cluster, or texts from one template: not copies.
 MAX_NEAR_COPIES = 25
-# So are more than a few, if they are this much of all rows.
+# In small data the limit falls to this share of the rows, but never below `A_FEW`.
 MAX_SHARE_OF_ROWS = 0.05
 A_FEW = 10
-# A tight bunch that holds this much of a class is what the class looks like.
+# A set that holds more than this share of a class is the class itself: not copies.
 SHARE_OF_A_CLASS = 0.25
 # A sparse matrix that is wider and emptier than this holds words, not measurements.
 MAX_COLUMNS_AS_NUMBERS = 200
 MIN_DENSITY_AS_NUMBERS = 0.1
 
 
-def copy_sets(
-    features: Any, columns: tuple[Column, ...], hashes: Hashes, codes: Ints, order: Ints
-) -> Ints:
-    """The set of copies of each row in `order`, numbered from 0. Most rows are alone in theirs.
+def exact_copies(features: Any) -> Ints:
+    """Identical rows of any features, numbered in order, unless the table repeats by chance.
 
-    Args:
-        features: A sparse matrix, or a typed frame that `columns` describes.
-        hashes: Equal for rows with equal content. Like `codes`, they are in input order.
+    The lab splits by these numbers, so changing them would move users' stored baselines.
     """
+    table = _cells(features)
+    rows, by_column = np.zeros(len(table), np.int64), []
+    for _, column in table.items():
+        typed = column.astype(str) if column.dtype == object else column
+        values, distinct = pd.factorize(typed, use_na_sentinel=False)
+        by_column.append(equal_pairs(values))
+        rows, seen = pd.factorize(rows * len(distinct) + values)
+        if len(seen) == len(table):
+            return rows
+    return np.arange(len(rows)) if table_repeats_by_chance(rows, by_column) else rows
+
+
+def copies_in(dataset: Dataset) -> Ints:
+    """`copy_sets` for any features, in input order. Rows that cannot be compared are alone."""
+    sets = np.arange(dataset.n_rows)
+    if (usable := comparable(dataset)) is not None:
+        typed, _ = with_typed_features(usable)
+        if typed.features.shape[1]:
+            form = canonical_form(typed)
+            sets[form.order] = copy_sets(form, dataset.labels.codes)
+    return sets
+
+
+def copy_sets(form: CanonicalForm, codes: Ints) -> Ints:
+    """Copies and near copies, for the rows in `form.order`. Most rows are alone in their set.
+
+    The labels, `codes`, are in input order. They only serve to tell a class from a set of copies.
+    """
+    features, columns, hashes, order = form.features, form.columns, form.hashes, form.order
     if sparse.issparse(features) and _holds_numbers(features):
         features = pd.DataFrame(features.toarray() * 1.0).rename(columns=str)
         columns = tuple(Column(name, "numeric") for name in features)
@@ -45,6 +86,7 @@ def copy_sets(
     has_near_copies = (np.bincount(sets)[sets] > 1)[distinct]
     sets, codes = sets[distinct], codes[order]
     is_class = _is_a_class(sets, codes)
+    # Such a set falls apart into its identical rows, which may still be copies of each other.
     sets = np.where(is_class, sets.max() + 1 + distinct, sets)
     alone = _coincidences(features, columns, hashes)[order] & (is_class | ~has_near_copies)
     alone |= _is_a_class(sets, codes)
@@ -52,10 +94,21 @@ def copy_sets(
 
 
 def joined_sets(sets: Ints, others: Ints) -> Ints:
-    """The smallest sets that split none of either kind."""
+    """Merge two numberings: rows that share a number in either one end up in the same set."""
     size = sets.max() + others.max() + 2
     links = sparse_counts(sets, sets.max() + 1 + others, (size, size))
     return connected_components(links, directed=False)[1][sets]
+
+
+def _cells(features: Any) -> pd.DataFrame:
+    if isinstance(features, pd.DataFrame | pd.Series):
+        return pd.DataFrame(features)
+    if not sparse.issparse(features):
+        return pd.DataFrame(rows_as_array(features).reshape(len(features), -1))
+    if features.shape[1] <= MAX_COLUMNS_AS_NUMBERS:
+        return pd.DataFrame(features.toarray())
+    # A random projection tells different rows apart, in time linear in the entries.
+    return pd.DataFrame(features @ rng_for("copies").random(features.shape[1]))
 
 
 def _holds_numbers(matrix: sparse.csr_array) -> bool:
@@ -90,12 +143,14 @@ def _near_pairs(
 
 
 def _coincidences(features: Any, columns: tuple[Column, ...], hashes: Hashes) -> Bools:
+    """Rows that are identical by chance. Texts never are."""
     if sparse.issparse(features) or any(column.use == "text" for column in columns):
         return np.zeros(len(hashes), bool)
-    return repeats_by_chance(features, hashes)
+    return rows_repeat_by_chance(features, hashes)
 
 
 def _is_a_class(sets: Ints, codes: Ints) -> Bools:
+    """Rows whose set holds a large share of one class, and is mostly of that class."""
     labelled = (codes >= 0) & (np.bincount(sets)[sets] > 1)
     if not labelled.any():
         return labelled

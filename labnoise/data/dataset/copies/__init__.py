@@ -1,0 +1,1 @@
+"""The duplicate detector that `find` and the lab share. Start at `detect.py`."""
