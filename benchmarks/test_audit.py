@@ -9,7 +9,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.neighbors import KNeighborsClassifier
 
 from labnoise.cleaning.audit.design import draw, plain_design, stratified_design
-from labnoise.cleaning.audit.measures import UNKNOWN, estimate, measure, rows_to_settle
+from labnoise.cleaning.audit.estimands import UNKNOWN, accuracy_of, estimate, rows_to_settle
 from labnoise.lab.study import PAIRS, digits
 from labnoise.noise import inject
 from labnoise.stats.intervals import wilson_bounds
@@ -28,7 +28,7 @@ def trial(design, drawn, key, truth, gains, loses=None, verdicts=None):
     """Coverage, mean width, and the mean estimate's distance from the truth in standard errors."""
     verdicts = truth if verdicts is None else verdicts
     true = np.mean(gains == truth) - (0 if loses is None else np.mean(loses == truth))
-    of = measure(design, key, gains, loses)
+    of = accuracy_of(design, key, gains, loses)
     estimates = [estimate(of, rows, verdicts[rows][None]) for rows in drawn]
     low, value, high = np.array([(e.low, e.value, e.high) for e in estimates]).T - true
     bias = abs(value.mean()) / max(value.std() / np.sqrt(len(drawn)), 1e-9)
@@ -116,7 +116,7 @@ def test_the_rows_said_to_settle_a_close_call(cifar, blur, baseline):
     noise = np.random.default_rng(0).normal(0, blur, probabilities.shape)
     models = np.array([probabilities.argmax(axis=1), (probabilities + noise).argmax(axis=1)])
     design, rng = stratified_design(key, models), np.random.default_rng(1)
-    lead, outcomes = measure(design, key, *models), []
+    lead, outcomes = accuracy_of(design, key, *models), []
     for rows in samples(design, 100):
         gap = estimate(lead, rows, truth[rows][None])
         if gap.low <= 0 <= gap.high and (more := rows_to_settle(lead, rows, truth[rows][None])):

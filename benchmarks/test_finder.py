@@ -96,12 +96,12 @@ def test_constants_chosen_without_a_set_meet_the_targets_on_it(real_data, monkey
     scores = np.zeros((len(REAL_SETS), len(grid), 2))
     for position, name in enumerate(REAL_SETS):
         with monkeypatch.context() as patch:
-            for step in ("arrange", "held_out_views"):  # costly, and the same for every setting
+            for step in ("arrange", "fit_base_models"):  # costly, and the same for every setting
                 patch.setattr(learning, step, first_answer_of(getattr(learning, step)))
-            for setting, (swap_spread, least_faith, most_faith) in enumerate(grid):
+            for setting, (swap_spread, min_exponent, max_exponent) in enumerate(grid):
                 patch.setattr(blend, "SWAP_SPREAD", swap_spread)
-                patch.setattr(scoring, "MIN_FAITH", least_faith)
-                patch.setattr(scoring, "MAX_FAITH", most_faith)
+                patch.setattr(scoring, "MIN_NOISE_EXPONENT", min_exponent)
+                patch.setattr(scoring, "MAX_NOISE_EXPONENT", max_exponent)
                 scores[position, setting] = scored(real_data, name)
     chosen = (scores.sum(axis=0) - scores).sum(axis=2).argmax(axis=1)
     held_out = scores[np.arange(len(REAL_SETS)), chosen]

@@ -17,7 +17,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
 from labnoise import find
-from labnoise.cleaning.review.finder_output import clues_from
+from labnoise.cleaning.review.finder_output import from_findings
 from labnoise.cleaning.review.forecast import expected_yield
 from labnoise.cleaning.review.inference import infer_labels
 from labnoise.cleaning.review.remaining import found_wrong, remaining_wrong
@@ -46,23 +46,26 @@ def read(folder, name):
 def clues_and_truth(folder, name):
     table, truth = read(folder, name)
     found = find(table, "label", id="id", probabilities="p" if "p0" in table else None)
-    return clues_from(found), found.dataset.labels.names.get_indexer(truth)
+    return from_findings(found), found.dataset.labels.names.get_indexer(truth)
 
 
 @cache
 def run(folder, name, checks, seed):
     """One review in rounds of 10, or of a tenth of `checks`. None checks as many as are wrong."""
-    clues, truth = clues_and_truth(folder, name)
-    n_wrong = int((clues.given != truth).sum())
+    finder_output, truth = clues_and_truth(folder, name)
+    n_wrong = int((finder_output.given != truth).sum())
     checks = checks or n_wrong
-    *_, before, (done, belief) = simulate_rounds(clues, truth, checks, max(10, checks // 10), seed)
-    wrong = found_wrong(clues.dataset, done)
-    left, inferred = n_wrong - wrong.sum(), infer_labels(clues, belief, done)
-    remaining = remaining_wrong(clues.dataset, done, belief.wrong)
+    *_, before, (done, posterior) = simulate_rounds(
+        finder_output, truth, checks, max(10, checks // 10), seed
+    )
+    wrong = found_wrong(finder_output.dataset, done)
+    left, inferred = n_wrong - wrong.sum(), infer_labels(finder_output, posterior, done)
+    remaining = remaining_wrong(finder_output.dataset, done, posterior.wrong)
     last = done.rounds == done.n_rounds
-    forecast = expected_yield(clues, before[1], before[0], done.rows[last])
+    forecast = expected_yield(finder_output, before[1], before[0], done.rows[last])
     fixed, broken = (
-        codes == truth[inferred.rows] for codes in (inferred.codes, clues.given[inferred.rows])
+        codes == truth[inferred.rows]
+        for codes in (inferred.codes, finder_output.given[inferred.rows])
     )
     return {
         "found": wrong.sum() / n_wrong,

@@ -26,7 +26,7 @@ def command(
 ) -> None:
     """Write a corrected copy of the data, and a log of each change."""
     from labnoise.cleaning.apply.apply import apply
-    from labnoise.cleaning.review.cache import load_clues
+    from labnoise.cleaning.review.finder_output import load_cache
     from labnoise.cli.sheets import load_sheet
     from labnoise.data.tables.writing import check_destination, check_table_format, write_table
 
@@ -42,13 +42,13 @@ def command(
         raise InputError(f"There is no file {source.verdicts}. `labnoise review` starts one.")
     dataset = source.load()
     needs_finder = infer or remove_flagged
-    clues = load_clues(source.verdicts, source.cache_key(), dataset) if needs_finder else None
+    cached = load_cache(source.verdicts, source.cache_key(), dataset) if needs_finder else None
     result = apply(
-        clues or dataset,
+        cached or dataset,
         verdicts=sheet,
         infer=infer,
         remove_flagged=remove_flagged,
-        **({} if clues else source.finder),
+        **({} if cached else source.finder),
     )
     write_table(result.log, log)
     typer.echo(f"Wrote {log}", err=True)

@@ -26,7 +26,7 @@ def command(
     seed: Annotated[int, typer.Option(metavar="N", help="Fixes the rows drawn at random.")] = 0,
 ) -> None:
     """Hand out the rows to check next, and say how many wrong labels remain."""
-    from labnoise.cleaning.review.cache import load_clues, save_clues
+    from labnoise.cleaning.review.finder_output import load_cache, save_cache
     from labnoise.cleaning.review.review import review
     from labnoise.cli.sheets import load_sheet, save_if_longer
     from labnoise.data.tables.writing import check_destination, check_table_format
@@ -39,17 +39,17 @@ def command(
     dataset = source.load()
     before = load_sheet(sheet, [source.data, output.out])
     key = source.cache_key()
-    clues = load_clues(sheet, key, dataset)
+    cached = load_cache(sheet, key, dataset)
     result = review(
-        clues or dataset,
+        cached or dataset,
         verdicts=before,
         next=next,
         random=random,
         show=show or (),
         seed=seed,
-        **({} if clues else source.finder),
+        **({} if cached else source.finder),
     )
     save_if_longer(result.verdicts, before, sheet)
-    if clues is None and sheet.exists():
-        save_clues(sheet, key, result.clues)
+    if cached is None and sheet.exists():
+        save_cache(sheet, key, result.finder_output)
     output.emit(replace(result, verdicts=replace(result.verdicts, name=str(sheet))))

@@ -43,7 +43,7 @@ class ReviewSource(DataSource):
         return {"rule": self.rule, "count": self.count}
 
     def cache_key(self) -> str:
-        from labnoise.cleaning.review.cache import cache_key
+        from labnoise.cleaning.review.finder_output import cache_key
 
         return cache_key(self.data, replace(self, data=Path(), sheets=[]))
 

@@ -10,14 +10,15 @@ from labnoise.data.tables.reading import FORMATS
 
 
 def load_sheet(path: Path, named: Iterable[Path | None]) -> Verdicts | None:
-    """Say so if it seems to have been saved in another format, as none of the `named` files."""
+    """Warn of a newer file of the same name in another format, unless it is one of `named`."""
     sheet = load_verdicts(path)
     known = {other.resolve() for other in named if other}
-    for twin in map(path.with_suffix, FORMATS if sheet else ()):
-        is_newer = twin.is_file() and twin.stat().st_mtime > path.stat().st_mtime
-        if is_newer and twin.resolve() not in known:
+    for sibling in map(path.with_suffix, FORMATS if sheet else ()):
+        is_newer = sibling.is_file() and sibling.stat().st_mtime > path.stat().st_mtime
+        if is_newer and sibling.resolve() not in known:
             typer.echo(
-                f"{twin} is newer than {path}. If the verdicts are there, name it with --verdicts.",
+                f"{sibling} is newer than {path}. "
+                "If the verdicts are there, name it with --verdicts.",
                 err=True,
             )
     return sheet

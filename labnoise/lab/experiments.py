@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from labnoise.cleaning.find.rules import flag_disagreements, flag_least_likely
+from labnoise.cleaning.find.scoring import flag_disagreements, flag_least_likely
 from labnoise.data.dataset.dataset import Dataset
 from labnoise.data.tables.coded import GAP, Coded, code_ids
 from labnoise.lab.cases import Case, Measure

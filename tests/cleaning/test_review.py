@@ -4,7 +4,7 @@ import pytest
 
 from labnoise import InputError, apply, find, review
 from labnoise.cleaning.review import graph
-from labnoise.cleaning.review.posterior import believe
+from labnoise.cleaning.review.posterior import fit_posterior
 from labnoise.cleaning.review.simulation import simulate_review
 from labnoise.cleaning.sheets import as_checks
 from tests.cleaning.reviewers import blobs, reviewed, with_probabilities
@@ -26,7 +26,7 @@ def test_the_sheet_shows_content_and_hides_suggestions_on_random_rows(start):
     assert sheet["x"].tolist() == rows["x"].tolist()
     checks = review(result).checks
     assert sheet["suggested"].isna().tolist() == checks.is_random.tolist()
-    assert checks.chances[checks.is_random] == pytest.approx([2 / 232] * 2)
+    assert checks.draw_probabilities[checks.is_random] == pytest.approx([2 / 232] * 2)
 
 
 def test_nothing_is_claimed_before_a_verdict(start):
@@ -66,7 +66,7 @@ def test_a_sorted_sheet_and_shuffled_data_give_the_same_round(start):
 
 @pytest.mark.parametrize(("random", "expected"), [(None, 25), ("50%", 100), (1, 200), (0, 0)])
 def test_the_share_of_random_rows(start, random, expected):
-    result = review(start[2].clues, next=200, random=random)
+    result = review(start[2].finder_output, next=200, random=random)
     assert result.frame["suggested"].isna().sum() == expected
 
 
@@ -127,7 +127,9 @@ def test_a_verdict_never_vouches_for_its_own_row():
     supports = []
     for verdict in ("ant", "bee"):
         checks = as_checks({f"r{row:05}": verdict}, result.dataset, "review")
-        supports.append([signal.support[row] for signal in believe(result.clues, checks).signals])
+        supports.append(
+            [signal.support[row] for signal in fit_posterior(result.finder_output, checks).signals]
+        )
     np.testing.assert_allclose(*supports, atol=1e-3)
 
 

@@ -59,7 +59,7 @@ def path(dataset, tmp_path):
 
 
 def test_rounds_chances_and_facts_come_back(dataset, tmp_path):
-    first = asked(dataset, [3, 1], chances=[np.nan, 0.25], row_facts={"score": [0.9, 0.1]})
+    first = asked(dataset, [3, 1], probabilities=[np.nan, 0.25])
     second = asked(dataset, [0], first.filled({"7": "cat"}), facts={"pool": np.int64(6)})
     save_verdicts(second, tmp_path / "v.csv")
     checks = as_checks(load_verdicts(tmp_path / "v.csv"), dataset, "review")
@@ -67,8 +67,7 @@ def test_rounds_chances_and_facts_come_back(dataset, tmp_path):
     assert checks.codes.tolist() == [BLANK, 0, BLANK]
     assert checks.rounds.tolist() == [1, 1, 2]
     assert checks.is_random.tolist() == [False, True, False]
-    assert checks.chances[1] == 0.25
-    assert checks.row_facts["score"].tolist()[:2] == [0.9, 0.1]
+    assert checks.draw_probabilities[1] == 0.25
     assert checks.facts == ({}, {"pool": 6})
 
 

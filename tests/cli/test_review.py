@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from labnoise import read_table
-from labnoise.cleaning.review import cache
+from labnoise.cleaning.review import finder_output
 from labnoise.cleaning.review import review as review_module
 from tests.cleaning.reviewers import blobs
 
@@ -102,7 +102,7 @@ def test_bad_usage_touches_no_file(cli, truth, arguments):
 def test_the_cache_saves_a_find_and_changes_no_result(cli, truth, monkeypatch):
     finds, find = [], review_module.find
     monkeypatch.setattr(review_module, "find", lambda *a, **k: finds.append(1) or find(*a, **k))
-    monkeypatch.setattr(cache, "MIN_ROWS", 0)
+    monkeypatch.setattr(finder_output, "MIN_ROWS_CACHED", 0)
     cli("review", *BOTH, "--next", 20)
     answer(truth)
     cached = cli("review", *BOTH, "--json").json

@@ -6,17 +6,89 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
-from labnoise.cleaning.apply.corrections import Corrections, corrected_table, corrections
 from labnoise.cleaning.review.inference import Inference, infer_labels
-from labnoise.cleaning.review.posterior import believe
-from labnoise.cleaning.review.review import clues_for, resumed
-from labnoise.cleaning.sheets import Checks, as_checks
+from labnoise.cleaning.review.posterior import fit_posterior
+from labnoise.cleaning.review.review import find_or_reuse, resume
+from labnoise.cleaning.sheets import REMOVE, Checks, as_checks
 from labnoise.cleaning.sheets.ids import ids_of
 from labnoise.data.dataset.dataset import Dataset
+from labnoise.data.tables.cells import TEXT
+from labnoise.data.tables.coded import GAP
 from labnoise.errors import InputError
 from labnoise.result import Result
+from labnoise.stats.arrays import Bools, Floats, Ints
 from labnoise.threads import one_thread
+
+
+@dataclass(frozen=True, eq=False)
+class Corrections:
+    """One entry per row of the data.
+
+    Attributes:
+        codes: The corrected label; `GAP` for a row that is not kept.
+        source: `verdict`, `inferred` or `flagged`; empty for a row that stays as it was.
+        confidence: The probability that an inferred label is right; NaN elsewhere.
+    """
+
+    codes: Ints
+    kept: Bools
+    source: NDArray[np.str_]
+    confidence: Floats
+
+
+def _decide_corrections(
+    given: Ints, checks: Checks, inference: Inference | None = None, flagged: Bools | None = None
+) -> Corrections:
+    """Verdicts come last, so that they overrule both flags and inference."""
+    codes, confidence = given.astype(np.int64), np.full(len(given), np.nan)
+    source = np.full(len(given), "", "U8")
+    if flagged is not None:
+        codes[flagged], source[flagged] = REMOVE, "flagged"
+    if inference is not None:
+        codes[inference.rows], source[inference.rows] = inference.codes, "inferred"
+        confidence[inference.rows] = inference.confidence
+    settled = checks.is_decided | (checks.codes == REMOVE)
+    codes[checks.rows[settled]], source[checks.rows[settled]] = checks.codes[settled], "verdict"
+    source[codes == given] = ""
+    kept = codes != REMOVE
+    return Corrections(
+        codes=np.where(kept, codes, GAP), kept=kept, source=source, confidence=confidence
+    )
+
+
+def _correct_table(dataset: Dataset, changes: Corrections) -> pd.DataFrame:
+    """The user's table with only the corrected cells changed, each in its column's own type."""
+    labels = dataset.labels
+    if dataset.table is None:
+        ids, kept = ids_of(dataset)[changes.kept], changes.codes[changes.kept]
+        return pd.concat([ids, pd.Series(labels.decode(kept), ids.index, name="label")], axis=1)
+    cells = dataset.table[dataset.label_column]
+    moved = np.flatnonzero(changes.kept & (changes.codes != labels.codes))
+    examples = _usual_cells(cells, labels.codes, labels.n_names)[changes.codes[moved]]
+    # Copying a cell from another row of the new class keeps its spelling and its type.
+    copied_from = np.arange(len(cells))
+    copied_from[moved] = examples
+    column = cells.iloc[copied_from].set_axis(cells.index)
+    if len(novel := moved[examples == GAP]):  # a class that only the probabilities name
+        names = labels.decode(changes.codes[novel])
+        column = column.astype(object)
+        column.iloc[novel] = names.astype(str) if pd.api.types.is_string_dtype(cells) else names
+        column = column.infer_objects()
+    table = dataset.table.copy()
+    table[dataset.label_column] = column
+    return table[changes.kept]
+
+
+def _usual_cells(cells: pd.Series, codes: Ints, n_classes: int) -> Ints:
+    """For each class, a row that spells it in the commonest way; `GAP` if it has no row."""
+    spelt = pd.DataFrame({"code": codes, "text": cells.astype(TEXT).to_numpy()})[codes != GAP]
+    spelt["uses"] = spelt.groupby(["code", "text"])["code"].transform("size")
+    usual = spelt.sort_values(["uses", "text"], ascending=[False, True]).drop_duplicates("code")
+    rows = np.full(n_classes, GAP)
+    rows[usual["code"]] = usual.index
+    return rows
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -84,17 +156,26 @@ def apply(
     if infer and remove_flagged:
         raise InputError("--infer corrects suspect rows and --remove-flagged drops them. Pick one.")
     roles = {"id": id, "group": group, "ignore": ignore, "probabilities": probabilities}
-    dataset, verdicts = resumed(data, label, verdicts, spellings=spellings, **roles)
+    dataset, verdicts = resume(data, label, verdicts, spellings=spellings, **roles)
     if verdicts is None and not remove_flagged:
         raise InputError("There is nothing to apply. Give the sheet of a review as --verdicts.")
     checks = as_checks(verdicts, dataset, None)
     inference, flagged, trust = None, None, None
     if infer or remove_flagged:
-        clues = clues_for(data, dataset, finder)
+        finder_output = find_or_reuse(data, dataset, finder)
         if remove_flagged:
-            flagged, trust = clues.flagged, clues.trust
+            flagged, trust = finder_output.flagged, finder_output.trust
         else:
             with one_thread():
-                inference = infer_labels(clues, believe(clues, checks), checks)
-    changes = corrections(dataset.labels.codes, checks, inference, flagged)
-    return Corrected(dataset, corrected_table(dataset, changes), checks, changes, inference, trust)
+                inference = infer_labels(
+                    finder_output, fit_posterior(finder_output, checks), checks
+                )
+    changes = _decide_corrections(dataset.labels.codes, checks, inference, flagged)
+    return Corrected(
+        dataset=dataset,
+        frame=_correct_table(dataset, changes),
+        checks=checks,
+        changes=changes,
+        inference=inference,
+        trust=trust,
+    )

@@ -9,9 +9,9 @@ import pandas as pd
 
 from labnoise.cleaning.audit.blinding import blind_content
 from labnoise.cleaning.audit.design import Design, draw, plain_design, stratified_design
-from labnoise.cleaning.audit.findings import Comparison, Evidence, Reviewer, Score
+from labnoise.cleaning.audit.estimator import Estimator, ModelComparison, Reviewer, Score
 from labnoise.cleaning.audit.predictions import Predictions, column_names, read_predictions
-from labnoise.cleaning.audit.sheets import caught_up, drawn_codes, read_sheets, rounds_of
+from labnoise.cleaning.audit.sheets import catch_up, drawn_codes, read_sheets, rounds_of
 from labnoise.cleaning.sheets import Checks, Verdicts, id_order, notes_on
 from labnoise.cleaning.sheets.ids import ids_of
 from labnoise.data.dataset.dataset import Dataset, as_dataset
@@ -42,7 +42,7 @@ class Audit(Result):
     page: ClassVar[str] = "audit"
 
     models: Mapping[str, Score]
-    comparisons: tuple[Comparison, ...]
+    comparisons: tuple[ModelComparison, ...]
     ceiling: Estimate
     reviewers: tuple[Reviewer, ...]
     agreement: Estimate
@@ -126,10 +126,10 @@ def audit(
     earlier = {name: digest for *_, facts in rounds for name, digest in facts["models"].items()}
     drawn = np.concatenate([order[:0], *(rows for rows, _, _ in rounds)])
     wanted = (0 if rounds else FIRST_ROUND) if next is None else int(next)
-    new, chances = draw(design, drawn, wanted, order, rng_for("audit", seed, n_rounds))
+    new, probabilities = draw(design, drawn, wanted, order, rng_for("audit", seed, n_rounds))
     if len(new):
         facts = {"models": digests, **({} if rounds else design.as_facts(order))}
-        rounds.append((new, chances, facts))
+        rounds.append((new, probabilities, facts))
         drawn = np.concatenate([drawn, new])
 
     notes = [*predictions.notes, *_notes(people, design, wanted - len(new))]
@@ -142,7 +142,7 @@ def audit(
         secret = {str(dataset.label_column), *digests, *earlier}
         content, warnings = blind_content(dataset, predictions, order, secret=secret, show=show)
         n_lines = sum(len(checks.verdicts.sheet) for checks in people)
-        people = [caught_up(c, dataset, predictions.classes, content, rounds) for c in people]
+        people = [catch_up(c, dataset, predictions.classes, content, rounds) for c in people]
         if sum(len(checks.verdicts.sheet) for checks in people) > n_lines:
             notes += warnings
     notes += [note for checks in people for note in notes_on(checks, dataset)]
@@ -156,11 +156,11 @@ def _design(
     sample: str | None,
     order: Ints,
 ) -> Design:
-    key = dataset.labels.codes
+    given = dataset.labels.codes
     if stored is None:
         if sample == "random":
-            return plain_design(key)
-        return stratified_design(key, predictions.codes, dataset.probabilities)
+            return plain_design(given)
+        return stratified_design(given, predictions.codes, dataset.probabilities)
     design = Design.from_facts(stored, order)
     if sample not in (None, SAMPLES[design.is_plain]):
         raise InputError(
@@ -191,17 +191,17 @@ def _result(
     notes: list[str],
 ) -> Audit:
     codes = [drawn_codes(checks, len(drawn)) for checks in people]
-    evidence = Evidence(design, dataset.labels.codes, drawn, codes)
-    scores, settled, ids = evidence.scores(predictions), evidence.settled, ids_of(dataset)
+    estimator = Estimator(design, dataset.labels.codes, drawn, codes)
+    scores, settled, ids = estimator.scores(predictions), estimator.settled, ids_of(dataset)
     ranked = sorted(
         scores, key=lambda n: (-(scores[n].accuracy.value or 0), -scores[n].measured, n)
     )
     return Audit(
         models={name: scores[name] for name in ranked},
-        comparisons=tuple(evidence.comparisons(predictions, ranked)),
-        ceiling=evidence.ceiling(),
-        reviewers=tuple(evidence.reviewer(person) for person in range(len(people))),
-        agreement=evidence.mutual_agreement(),
+        comparisons=tuple(estimator.comparisons(predictions, ranked)),
+        ceiling=estimator.ceiling(),
+        reviewers=tuple(estimator.reviewer(person) for person in range(len(people))),
+        agreement=estimator.mutual_agreement(),
         sheets=tuple(checks.verdicts for checks in people),
         sample=SAMPLES[design.is_plain],
         n_rows=int(design.sizes.sum()),

@@ -18,7 +18,7 @@ from labnoise.stats.arrays import Ints
 from labnoise.stats.seeding import rng_for
 
 ROWS_EXAMINED = 2_000
-# Shares of what chance leaves unexplained.
+# Agreement with the labels on the scale of kappa, where 0 is chance and 1 is perfect.
 LIKE_A_MODEL, GIVES_AWAY = 0.3, 0.95
 TELLING_NAME = re.compile(
     r"(?<![a-z])(pred(ict(ion|ed)?)?|prob(a|abilit(y|ie))?|logit|conf(idence)?|loss|label|truth"
@@ -78,7 +78,7 @@ def _class_scores(examined: pd.DataFrame, predictions: Predictions, answers: Int
         scores = [as_numbers(examined[name]) if name in examined else None for name in family]
         if all(column is not None for column in scores):
             largest = np.nan_to_num(np.array(scores, float), nan=-np.inf).argmax(axis=0)
-            if max(_beyond_chance(largest, answer) for answer in answers) > LIKE_A_MODEL:
+            if max(_kappa(largest, answer) for answer in answers) > LIKE_A_MODEL:
                 found |= set(family)
     return found
 
@@ -86,11 +86,12 @@ def _class_scores(examined: pd.DataFrame, predictions: Predictions, answers: Int
 def _gives_away(
     column: pd.Series, predictions: Predictions, answers: Ints, *, is_id: bool = False
 ) -> bool:
+    """Whether the column reveals a row of `answers`: the labels, then each model's predictions."""
     numbers = as_numbers(column)
     readings: list[pd.Series]
     if numbers is None or numbers.nunique() <= 2 * predictions.classes.n_names:
         as_classes = match_labels(column, predictions.classes)
-        if max(_beyond_chance(as_classes, answer) for answer in answers) > LIKE_A_MODEL:
+        if max(_kappa(as_classes, answer) for answer in answers) > LIKE_A_MODEL:
             return True  # another model's predictions, or someone else's labels
     if numbers is None:
         texts = as_texts(column).str.lower()
@@ -104,12 +105,14 @@ def _gives_away(
         readings = [numbers]
     secrets = [*answers, *(answer == answers[0] for answer in answers[1:])]
     groupings = [pd.factorize(reading, use_na_sentinel=False)[0] for reading in readings]
-    bar = 0.7 if is_id else GIVES_AWAY
-    return any(_determines(groups, secret) > bar for groups in groupings for secret in secrets)
+    threshold = 0.7 if is_id else GIVES_AWAY
+    return any(
+        _determines(groups, secret) > threshold for groups in groupings for secret in secrets
+    )
 
 
-def _beyond_chance(guesses: Ints, answers: Ints) -> float:
-    """Cohen's kappa."""
+def _kappa(guesses: Ints, answers: Ints) -> float:
+    """Cohen's kappa, where a gap agrees with nothing."""
     size = max(guesses.max(), answers.max()) + 2
     ours, theirs = (np.bincount(c + 1, minlength=size) / len(c) for c in (guesses, answers))
     chance = ours[1:] @ theirs[1:]
@@ -130,11 +133,11 @@ def _determines(groups: Ints, secret: Ints) -> float:
     return (together - chance) / (1 - chance)
 
 
-def _names_the_class(texts: pd.Series, predictions: Predictions, key: Ints) -> bool:
+def _names_the_class(texts: pd.Series, predictions: Predictions, given: Ints) -> bool:
     """As in `images/cat/12.jpg`."""
     names = as_texts(predictions.classes.names).str.lower().to_numpy()
     own, other = (
         np.mean([name in text for name, text in zip(names[codes], texts, strict=True)])
-        for codes in (key, np.roll(key, 1))
+        for codes in (given, np.roll(given, 1))
     )
     return bool(own > 0.8 and own - other > GIVES_AWAY / 2 * (1 - other) > 0)

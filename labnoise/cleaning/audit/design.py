@@ -16,6 +16,8 @@ import numpy as np
 from labnoise.stats.arrays import Floats, Ints
 
 LEFT_OUT = -1
+# How the models treat a label: all agree; all agree, but unsurely; at most half differ; most
+# differ; they differ surely, or all name the same other class.
 AGREED, DOUBTED, SPLIT, DISPUTED, OVERRULED = range(5)
 # The spread of an error indicator, as guessed for each stratum. A bad guess costs width only.
 SPREADS = {SPLIT: 0.5, DISPUTED: 0.5, OVERRULED: 0.4}
@@ -25,7 +27,8 @@ FIRST_ROWS = 3  # of each stratum, before any gets more
 
 @dataclass(frozen=True, eq=False)
 class Design:
-    """
+    """How the rows are stratified.
+
     Attributes:
         strata: Each row's stratum, or `LEFT_OUT` for a row with no label.
         spreads: A stratum's rows are drawn in proportion to this (Neyman's allocation).
@@ -51,35 +54,41 @@ class Design:
     def from_facts(cls, facts: Mapping[str, Any], order: Ints) -> "Design":
         strata = np.empty(len(order), np.int64)
         strata[order] = np.frombuffer(zlib.decompress(base64.b64decode(facts["strata"])), np.int8)
-        return cls(strata, np.array(facts["spreads"]))
+        return cls(strata=strata, spreads=np.array(facts["spreads"]))
 
 
-def plain_design(key: Ints) -> Design:
-    return Design(np.where(key >= 0, 0, LEFT_OUT), np.ones(1))
+def plain_design(given: Ints) -> Design:
+    return Design(strata=np.where(given >= 0, 0, LEFT_OUT), spreads=np.ones(1))
 
 
-def stratified_design(key: Ints, predictions: Ints, probabilities: Floats | None = None) -> Design:
-    """Strata by how the models (models × rows) side with the key, and how sure they are."""
-    against = (predictions != key).mean(axis=0)
-    strata = np.select([key < 0, against == 0, against <= 0.5], [LEFT_OUT, AGREED, SPLIT], DISPUTED)
+def stratified_design(
+    given: Ints, predictions: Ints, probabilities: Floats | None = None
+) -> Design:
+    """Strata by how the models (models × rows) side with the labels, and how sure they are."""
+    against = (predictions != given).mean(axis=0)
+    strata = np.select(
+        [given < 0, against == 0, against <= 0.5], [LEFT_OUT, AGREED, SPLIT], DISPUTED
+    )
     agreed, disputed = strata == AGREED, strata == DISPUTED
     if probabilities is not None:
-        support = _support(key, probabilities)
+        support = _support(given, probabilities)
         for rows, share, stratum in ((agreed, DOUBTED_SHARE, DOUBTED), (disputed, 0.5, OVERRULED)):
             if rows.any():
                 strata[rows & (support < np.quantile(support[rows], share))] = stratum
     elif len(predictions) > 1:
         strata[disputed & (predictions == predictions[0]).all(axis=0)] = OVERRULED
-    # The more labels are disputed, the more are wrong along with every model.
-    share = float(against[key >= 0].mean())
+    # Where many labels are disputed, more of those that every model agrees with are wrong too.
+    share = float(against[given >= 0].mean())
     hidden = float(np.sqrt(np.clip(0.1 * share + 0.5 * share**2, 0.005, 0.25)))
     spreads = {AGREED: hidden, DOUBTED: min(2 * hidden, 0.5), **SPREADS}
-    return Design(strata, np.array([spreads[stratum] for stratum in sorted(spreads)]))
+    return Design(
+        strata=strata, spreads=np.array([spreads[stratum] for stratum in sorted(spreads)])
+    )
 
 
-def _support(key: Ints, probabilities: Floats) -> Floats:
+def _support(given: Ints, probabilities: Floats) -> Floats:
     """How far each row's label is ahead of the likeliest other class."""
-    is_label = np.arange(probabilities.shape[1]) == key[:, None]
+    is_label = np.arange(probabilities.shape[1]) == given[:, None]
     own, rival = (np.max(probabilities, 1, where=w, initial=0) for w in (is_label, ~is_label))
     return np.round(own - rival, 4)  # the same in every file format
 
@@ -100,7 +109,7 @@ def allocation(design: Design, n_rows: int) -> Ints:
 def draw(
     design: Design, asked: Ints, n_rows: int, order: Ints, rng: np.random.Generator
 ) -> tuple[Ints, Floats]:
-    """Up to `n_rows` rows not yet asked, shuffled, and the chance that each had.
+    """Up to `n_rows` rows not yet asked, shuffled, and the probability that each had.
 
     `order` lists all rows in a way that does not depend on their order in the file.
     """
@@ -111,5 +120,5 @@ def draw(
     pools = [order[ordered == stratum] for stratum in range(len(counts))]
     picks = [rng.choice(pool, n, replace=False) for pool, n in zip(pools, counts, strict=True)]
     rows = rng.permutation(np.concatenate(picks))
-    chances = counts / np.maximum([len(pool) for pool in pools], 1)
-    return rows, chances[design.strata[rows]]
+    probabilities = counts / np.maximum([len(pool) for pool in pools], 1)
+    return rows, probabilities[design.strata[rows]]

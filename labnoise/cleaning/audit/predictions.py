@@ -64,7 +64,9 @@ def read_predictions(dataset: Dataset, prediction: Any) -> Predictions:
         if n_empty := int((matched == GAP).sum()):
             notes.append(f"Empty predictions of {name} count as wrong ({n_empty:,}).")
         codes.append(matched)
-    return Predictions(tuple(by_model), np.array(codes), classes, tuple(notes))
+    return Predictions(
+        names=tuple(by_model), codes=np.array(codes), classes=classes, notes=tuple(notes)
+    )
 
 
 def _by_model(dataset: Dataset, prediction: Any) -> dict[str, pd.Series]:

@@ -55,27 +55,38 @@ def drawn_codes(checks: Checks, n_drawn: int) -> Ints:
     return np.pad(codes, (0, n_drawn - len(codes)), constant_values=BLANK)
 
 
-def caught_up(
+def catch_up(
     checks: Checks,
     dataset: Dataset,
     classes: Coded,
     content: pd.DataFrame,
     rounds: Sequence[tuple[Ints, Floats, Mapping[str, Any]]],
 ) -> Checks:
-    """The sheet with all of `rounds`: each one's rows, their chances, and its facts."""
+    """The sheet with all of `rounds`: each one's rows, their draw probabilities, and its facts."""
     whole = with_lost_rounds(checks, dataset, lambda lost: content.iloc[checks.rows[lost]])
     grown = whole
-    for rows, chances, facts in rounds[checks.n_rounds :]:
+    for rows, probabilities, facts in rounds[checks.n_rounds :]:
         # A row that the person added unasked is drawn like any other, and keeps its verdict.
         unasked = replace(grown, rows=grown.rows[grown.rounds > 0])
-        longer = ask(unasked, dataset, rows, shown=content.iloc[rows], chances=chances, facts=facts)
+        longer = ask(
+            unasked,
+            dataset,
+            rows,
+            shown=content.iloc[rows],
+            probabilities=probabilities,
+            facts=facts,
+        )
         grown = as_checks(longer, dataset, "audit", labels=classes)
     return replace(grown, notes=whole.notes)
 
 
 def rounds_of(checks: Checks) -> Sequence[tuple[Ints, Floats, Mapping[str, Any]]]:
     return [
-        (checks.rows[checks.rounds == number], checks.chances[checks.rounds == number], facts)
+        (
+            checks.rows[checks.rounds == number],
+            checks.draw_probabilities[checks.rounds == number],
+            facts,
+        )
         for number, facts in enumerate(checks.facts, start=1)
     ]
 

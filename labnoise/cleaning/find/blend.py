@@ -1,4 +1,4 @@
-"""Blend held-out scores into chances for the true class, and fit how labels get swapped.
+"""Blend base models' scores into probabilities of the true class, and fit a noise matrix.
 
 The true class follows a softmax of the weighted scores, and the given label follows from the true
 class by a noise matrix. Both are fitted together, to make the given labels likely.
@@ -30,7 +30,7 @@ class Blend:
     """A fitted blend.
 
     Attributes:
-        noise: Classes × classes: the chance that true class `row` is given as class `column`.
+        noise: Classes × classes: the probability that true class `row` is given as class `column`.
         loss: The negative log likelihood of the given labels, with the priors.
     """
 
@@ -39,21 +39,23 @@ class Blend:
     noise: Floats
     loss: float
 
-    def chances(self, views: Sequence[Floats]) -> Floats:
-        """Rows × classes: the chance of each true class."""
+    def predict(self, base_scores: Sequence[Floats]) -> Floats:
+        """Rows × classes: the probability of each true class."""
         # With classes along the first axis, numpy sums over them many times faster.
-        logits = np.zeros(views[0].shape[::-1], np.float32)
-        for weight, view in zip(self.weights, views, strict=True):
+        logits = np.zeros(base_scores[0].shape[::-1], np.float32)
+        for weight, one in zip(self.weights, base_scores, strict=True):
             if weight:
-                logits += np.float32(weight) * view.T
+                logits += np.float32(weight) * one.T
         logits += self.bias[:, None].astype(np.float32)
-        return _shares(logits).T
+        return _softmax(logits).T
 
 
-def fit_blend(views: Sequence[Floats], codes: Ints, weights: Floats) -> Blend:
-    """`views` are rows × classes, for labelled rows; `weights` say how much each row counts."""
-    n_views, (n_rows, n_classes) = len(views), views[0].shape
-    scores = np.array([view.T - view.mean(axis=1) for view in views], float).reshape(n_views, -1)
+def fit_blend(base_scores: Sequence[Floats], codes: Ints, weights: Floats) -> Blend:
+    """`base_scores` are each labelled rows × classes. `weights` say how much each row counts."""
+    n_models, (n_rows, n_classes) = len(base_scores), base_scores[0].shape
+    scores = np.array([one.T - one.mean(axis=1) for one in base_scores], float).reshape(
+        n_models, -1
+    )
     spreads = scores.std(axis=1) + 1e-6
     scores /= spreads[:, None]
     given = np.eye(n_classes)[codes]
@@ -61,7 +63,7 @@ def fit_blend(views: Sequence[Floats], codes: Ints, weights: Floats) -> Blend:
     log_sizes -= log_sizes.mean()
     identity = np.eye(n_classes)
     usual = np.log(ODDS_RIGHT * (n_classes - 1))
-    sizes = [n_views, 1, n_classes, 1, n_classes**2]
+    sizes = [n_models, 1, n_classes, 1, n_classes**2]
     spread = np.repeat([WEIGHT_SPREAD, WEIGHT_SPREAD, BIAS_SPREAD, ODDS_SPREAD, SWAP_SPREAD], sizes)
 
     def unpack(values: Floats) -> tuple[Floats, Floats, Floats]:
@@ -71,11 +73,11 @@ def fit_blend(views: Sequence[Floats], codes: Ints, weights: Floats) -> Blend:
 
     def loss_and_slope(values: Floats) -> tuple[float, Floats]:
         mix, bias, noise = unpack(values)
-        chances = _shares((mix @ scores).reshape(n_classes, n_rows) + bias[:, None])
-        posterior = chances * noise[:, codes]
+        probabilities = _softmax((mix @ scores).reshape(n_classes, n_rows) + bias[:, None])
+        posterior = probabilities * noise[:, codes]
         likelihood = posterior.sum(axis=0)
         posterior *= weights / likelihood
-        by_logit = chances * weights - posterior
+        by_logit = probabilities * weights - posterior
         by_bias = by_logit.sum(axis=1)
         counts = posterior @ given
         by_swap = noise * counts.sum(axis=1, keepdims=True) - counts
@@ -89,7 +91,7 @@ def fit_blend(views: Sequence[Floats], codes: Ints, weights: Floats) -> Blend:
         prior = np.sum((values / spread) ** 2) / 2
         return prior - weights @ np.log(likelihood), slope + values / spread**2
 
-    # In units of their rough standard errors, the values settle in far fewer steps.
+    # Scaling each parameter by its rough standard error makes the fit converge much sooner.
     rows_each = [1, 1 / 10, 1 / n_classes, 1 / 2, 1 / n_classes**2]
     errors = (np.repeat(rows_each, sizes) * weights.sum() / 10 + spread**-2) ** -0.5
 
@@ -98,9 +100,9 @@ def fit_blend(views: Sequence[Floats], codes: Ints, weights: Floats) -> Blend:
         return loss, slope * errors
 
     start, least = np.zeros(sum(sizes)), np.full(sum(sizes), -np.inf)
-    start[:n_views], least[:n_views] = 2 / n_views, 0
-    # Only the slope may end the fit. A step that meets a bound can gain next to nothing, however
-    # far off the optimum is.
+    start[:n_models], least[:n_models] = 2 / n_models, 0
+    # `ftol` is 0 because a step that hits a bound can gain next to nothing while still far from
+    # the optimum. Only a small gradient ends the fit.
     fit = minimize(
         in_errors,
         start / errors,
@@ -110,10 +112,10 @@ def fit_blend(views: Sequence[Floats], codes: Ints, weights: Floats) -> Blend:
         options={"maxiter": MAX_STEPS, "ftol": 0, "gtol": MAX_SLOPE, "maxcor": 30},
     )
     mix, bias, noise = unpack(fit.x * errors)
-    return Blend(mix / spreads, bias, noise, fit.fun)
+    return Blend(weights=mix / spreads, bias=bias, noise=noise, loss=fit.fun)
 
 
-def _shares(logits: Floats) -> Floats:
+def _softmax(logits: Floats) -> Floats:
     """Softmax over the first axis, in place."""
     logits -= logits.max(axis=0)
     np.exp(np.maximum(logits, -50, out=logits), out=logits)

@@ -1,4 +1,4 @@
-"""Held-out chances of each row's true class, from class probabilities."""
+"""Out-of-fold probabilities of each row's true class, and how to get them from a model's."""
 
 from dataclasses import dataclass, field
 
@@ -13,8 +13,8 @@ MAX_ROWS_FITTED = 15_000
 MAX_CELLS_FITTED = 2_000_000
 ROWS_AT_ONCE = 8_192  # so that the work stays in the processor's cache
 MIN_PROBABILITY = 1e-6
-# A model that never met a class gives it nothing. With more rows than this, it did meet it.
-MAX_ROWS_UNMET = 4
+# A class this small may have been missing from the training folds, and so get probability 0.
+MAX_ROWS_UNSEEN = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,22 +22,22 @@ class Evidence:
     """What the features say about each row, in input order.
 
     Attributes:
-        chances: Rows × classes, for the true class, from fits that left the row's block out.
-        noise: Classes × classes: the chance that true class `row` is given as class `column`.
+        probabilities: Rows × classes, for the true class, from fits that left the row's block out.
+        noise: Classes × classes: the probability that true class `row` is given as class `column`.
         judged: Rows with a label whose class was there to be learnt from other rows.
         sample: Judged rows to take statistics on, chosen and ordered by content.
         blocks: Each row's block of rows that are not independent; None if all are.
-        probabilities: Those of the user's model or of a simple rule, if there are any.
+        model_probabilities: Those of the user's model or of a simple rule, if there are any.
         n_copies: How many rows have a copy or near copy outside their own group.
-        copies_apart: Whether copies could have vouched for each other.
+        copies_apart: Whether some copies had to go in different folds.
     """
 
-    chances: Floats
+    probabilities: Floats
     noise: Floats
     judged: Bools
     sample: Ints
     blocks: Ints | None = None
-    probabilities: Floats | None = None
+    model_probabilities: Floats | None = None
     embedding: Floats | None = field(default=None, repr=False)
     n_copies: int = 0
     copies_apart: bool = False
@@ -49,24 +49,31 @@ def from_probabilities(probabilities: Floats, codes: Ints, blocks: Ints | None) 
     n_classes = probabilities.shape[1]
     own = probabilities[np.arange(len(codes)), codes]
     sizes = np.bincount(codes + 1, minlength=n_classes + 1)[1:]
-    met = np.bincount(codes + 1, own, minlength=n_classes + 1)[1:] > 0
-    judged = (codes >= 0) & ((sizes > MAX_ROWS_UNMET) | (met & (sizes > 1)))[codes]
+    seen = np.bincount(codes + 1, own, minlength=n_classes + 1)[1:] > 0
+    judged = (codes >= 0) & ((sizes > MAX_ROWS_UNSEEN) | (seen & (sizes > 1)))[codes]
     check_judged(judged)
 
     # Sorted by label and content, the same rows are sampled whatever the order of the input.
     keys = codes + np.einsum("ij,j->i", probabilities, rng_for("keys").random(n_classes))
-    # Rows that tie differ in nothing but their block.
+    # Rows with equal keys are interchangeable, unless they are in different blocks.
     order = np.argsort(keys) if blocks is None else np.lexsort((blocks, keys))
     sample = evenly_sampled(order[judged[order]], n_classes)
-    blend = fit_blend(_views(probabilities[sample]), codes[sample], np.ones(len(sample)))
-    chances = np.empty(probabilities.shape, np.float32, order="F")
+    blend = fit_blend(_base_scores(probabilities[sample]), codes[sample], np.ones(len(sample)))
+    calibrated = np.empty(probabilities.shape, np.float32, order="F")
     for start in range(0, len(codes), ROWS_AT_ONCE):
         rows = slice(start, start + ROWS_AT_ONCE)
-        chances[rows] = blend.chances(_views(probabilities[rows]))
-    return Evidence(chances, blend.noise, judged, sample, blocks, probabilities)
+        calibrated[rows] = blend.predict(_base_scores(probabilities[rows]))
+    return Evidence(
+        probabilities=calibrated,
+        noise=blend.noise,
+        judged=judged,
+        sample=sample,
+        blocks=blocks,
+        model_probabilities=probabilities,
+    )
 
 
-def _views(probabilities: Floats) -> list[Floats]:
+def _base_scores(probabilities: Floats) -> list[Floats]:
     plain = np.asfortranarray(probabilities, np.float32)
     return [plain, np.log(plain + MIN_PROBABILITY)]
 

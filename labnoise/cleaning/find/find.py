@@ -1,5 +1,6 @@
 """Find the rows whose labels are probably wrong."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -8,9 +9,14 @@ import numpy as np
 import pandas as pd
 
 from labnoise.cleaning.find.evidence import Evidence, from_probabilities
-from labnoise.cleaning.find.scoring import best_other, disagreement, weigh
-from labnoise.cleaning.find.swaps import Swap, swaps_among
-from labnoise.cleaning.find.trust import Level, assess, copies_limit_trust
+from labnoise.cleaning.find.scoring import (
+    best_other,
+    flag_disagreements,
+    flag_least_likely,
+    measure_disagreement,
+    score_labels,
+)
+from labnoise.cleaning.find.trust import Level, assess_trust, copies_limit_trust
 from labnoise.data.dataset.dataset import Dataset, as_dataset
 from labnoise.data.tables.coded import GAP
 from labnoise.errors import InputError, unknown_name
@@ -18,8 +24,49 @@ from labnoise.result import Result
 from labnoise.stats.arrays import Bools, Floats, Ints
 from labnoise.threads import one_thread
 
+EXAMPLES = 3
 RULES = ("posterior", "disagree", "top-k")
 OWN_COLUMNS = ("label", "suggested", "score", "flagged", "judged")
+
+
+@dataclass(frozen=True)
+class Swap:
+    """A pair of labels, written in its commoner direction.
+
+    Attributes:
+        count: Flagged rows that have `label` and look like `suggested`.
+        reverse: Flagged rows that have `suggested` and look like `label`.
+        examples: The ids of the most suspect among the `count`.
+    """
+
+    label: Any
+    suggested: Any
+    count: int
+    reverse: int
+    examples: tuple[Any, ...]
+
+
+def _count_swaps(
+    given: Ints, suggested: Ints, ids: Sequence[Any], names: Sequence[Any]
+) -> list[Swap]:
+    """Commonest pair first, from the flagged rows, which come most suspect first."""
+    rows: defaultdict[tuple[int, int], list[Any]] = defaultdict(list)
+    for one, other, row in zip(given.tolist(), suggested.tolist(), ids, strict=True):
+        rows[one, other].append(row)
+    swaps = []
+    for (one, other), found in sorted(rows.items()):
+        reverse = len(rows.get((other, one), ()))
+        if (len(found), other) > (reverse, one):
+            swaps.append(
+                Swap(
+                    label=names[one],
+                    suggested=names[other],
+                    count=len(found),
+                    reverse=reverse,
+                    examples=tuple(found[:EXAMPLES]),
+                )
+            )
+    return sorted(swaps, key=lambda swap: -swap.count - swap.reverse)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -32,10 +79,10 @@ class Findings(Result):
         suggested: A class code: the likeliest other class for a flagged row, the likeliest class
             for a row without a label, and otherwise the given one.
         judged: False for a row without a label, or whose class has too few other rows.
-        evidence: Rows × classes: chances of the true class, from fits that saw neither the row's
-            label nor those of its group and its copies.
+        evidence: Rows × classes: probabilities of the true class, from fits that saw neither the
+            row's label nor those of its group and its copies.
         posterior: The same, once the given label is weighed in.
-        noise: Classes × classes: the fitted chance that true class `row` is given as `column`.
+        noise: Classes × classes: how often true class `row` is given as `column`, as fitted.
         embedding: Rows × dimensions, made without labels; None for the user's probabilities.
         trust: `good`, `limited` or `none`, for the `reasons` given.
         blurred_pairs: Pairs of labels that cannot be told apart.
@@ -82,7 +129,7 @@ class Findings(Result):
         labels = self.dataset.labels
         names = (labels.decode(labels.codes), labels.decode(self.suggested))
         cells = (*names, self.score, self.flagged, self.judged)
-        return pd.DataFrame({self.ids.name: self.ids, **dict(zip(OWN_COLUMNS, cells, strict=True))})
+        return self.ids.to_frame().assign(**dict(zip(OWN_COLUMNS, cells, strict=True)))
 
     @property
     def suspects(self) -> Ints:
@@ -95,7 +142,7 @@ class Findings(Result):
         """The pairs of labels that the flags fall between, commonest first."""
         rows, labels = self.suspects, self.dataset.labels
         ids = self.ids.iloc[rows].tolist()
-        return swaps_among(labels.codes[rows], self.suggested[rows], ids, labels.names.tolist())
+        return _count_swaps(labels.codes[rows], self.suggested[rows], ids, labels.names.tolist())
 
 
 def find(
@@ -116,7 +163,7 @@ def find(
     Args:
         data: A frame, an array, a sparse matrix, texts or a `Dataset`. None with `probabilities`.
         label: The column of labels, or the labels themselves. `id` and `group` likewise.
-        group: Rows that share a source, such as a customer. They never vouch for each other.
+        group: Rows that share a source, such as a customer. They are held out together.
         ignore: Columns to leave out.
         probabilities: Your own out-of-fold probabilities: a prefix of columns, a frame with a
             column per class, or an array as from `predict_proba`.
@@ -136,18 +183,18 @@ def find(
         spellings=spellings,
     )
     _check(dataset, model, rule, count)
-    evidence = _evidence(dataset, model, rule, None if isinstance(data, Dataset) else data)
+    evidence = _gather_evidence(dataset, model, rule, None if isinstance(data, Dataset) else data)
     codes, names = dataset.labels.codes, dataset.labels.names.tolist()
-    found = disagreement(evidence, codes)
-    trust = assess(dataset, evidence, found)
-    posterior, score = weigh(evidence, codes, found)
-    chances, flagged = posterior, (score > 0.5) & (trust.level != "none")
+    found = measure_disagreement(evidence, codes)
+    trust = assess_trust(dataset, evidence, found)
+    posterior, score = score_labels(evidence, codes, found)
+    probabilities, flagged = posterior, (score > 0.5) & (trust.level != "none")
     if rule != "posterior":
-        assert evidence.probabilities is not None
-        chances = evidence.probabilities
-        score, flagged = _by_simple_rule(chances, codes, evidence.judged, count)
+        assert evidence.model_probabilities is not None
+        probabilities = evidence.model_probabilities
+        score, flagged = _by_simple_rule(probabilities, codes, evidence.judged, count)
     suggested, doubted = codes.copy(), np.flatnonzero(flagged | (codes == GAP))
-    suggested[doubted] = best_other(chances[doubted], codes[doubted])
+    suggested[doubted] = best_other(probabilities[doubted], codes[doubted])
     return Findings(
         dataset=dataset,
         rule=rule,
@@ -155,7 +202,7 @@ def find(
         flagged=flagged,
         suggested=suggested,
         judged=evidence.judged,
-        evidence=evidence.chances,
+        evidence=evidence.probabilities,
         posterior=posterior,
         noise=evidence.noise,
         embedding=evidence.embedding,
@@ -184,26 +231,22 @@ def _check(dataset: Dataset, model: Any, rule: str, count: int | None) -> None:
         )
 
 
-def _evidence(dataset: Dataset, model: Any, rule: str, as_given: Any) -> Evidence:
-    # scikit-learn takes a second to load, and probabilities do not need it.
+def _gather_evidence(dataset: Dataset, model: Any, rule: str, as_given: Any) -> Evidence:
     if dataset.probabilities is not None:
         groups = None if dataset.groups is None else dataset.groups.codes
         with one_thread():
             return from_probabilities(dataset.probabilities, dataset.labels.codes, groups)
+    # Imported late: scikit-learn takes a second to load, and probabilities do not need it.
+    from labnoise.cleaning.find.learning import from_classifier, from_features
+
     if model is None and rule == "posterior":
-        from labnoise.cleaning.find.learning import from_features
-
         return from_features(dataset)
-    from labnoise.cleaning.find.classifier import from_classifier
-
     return from_classifier(dataset, model, as_given)
 
 
 def _by_simple_rule(
     probabilities: Floats, codes: Ints, judged: Bools, count: int | None
 ) -> tuple[Floats, Bools]:
-    from labnoise.cleaning.find.rules import flag_disagreements, flag_least_likely
-
     flagged = np.zeros(len(codes), bool)
     if count is None:
         flagged[judged] = flag_disagreements(probabilities[judged], codes[judged])

@@ -1,12 +1,17 @@
-"""Held-out chances of each row's true class, learnt from the features."""
+"""Learn the `Evidence` from the features: with the built-in blend, or with one classifier."""
 
-from collections.abc import Callable
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
+import pandas as pd
 from joblib import Parallel, cpu_count, delayed
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
+from sklearn.utils import _safe_indexing
 
-from labnoise.cleaning.find.base_models import REFITS, held_out_views
+from labnoise.cleaning.find.base_models import REFITS, fit_base_models
 from labnoise.cleaning.find.blend import fit_blend
 from labnoise.cleaning.find.evidence import (
     Evidence,
@@ -14,25 +19,30 @@ from labnoise.cleaning.find.evidence import (
     evenly_sampled,
     from_probabilities,
 )
-from labnoise.cleaning.find.folds import Folds
-from labnoise.cleaning.find.rows import Rows, arrange
+from labnoise.cleaning.find.rows import Folds, SortedRows, arrange
 from labnoise.data.dataset.dataset import Dataset
-from labnoise.data.dataset.encoder import Embedding
-from labnoise.models.folds import deal_folds
+from labnoise.data.dataset.encoder import Embedding, TableEncoder
+from labnoise.data.dataset.given import given_features
+from labnoise.data.dataset.own_test_set import joined_features
+from labnoise.errors import InputError
+from labnoise.models.folds import deal_folds, out_of_fold
+from labnoise.models.inputs import encoded_dtype, text_column
+from labnoise.models.interface import Model, as_model, class_values
+from labnoise.models.structure import is_bare
 from labnoise.stats.arrays import Bools, Floats, Ints
 from labnoise.stats.counts import sparse_counts
 from labnoise.stats.seeding import rng_for
 from labnoise.threads import one_thread
 
-# With this many rows, a tenth more to learn from no longer pays for twice the folds.
+# Past this many rows, five folds do about as well as ten, in half the time.
 MANY_ROWS = 12_000
 MIN_ROWS_TO_LEARN_A_CLASS = 3
 SHARD_ROWS = 50_000
-GUESTS_PER_CLASS = 30
+SHARED_ROWS_PER_CLASS = 30
 MAX_THREADS = 2  # each holds about a gigabyte
-# Views taught the given labels learn their noise too, so each must earn its place in the blend
-# by this much log likelihood.
-PRICE_OF_A_PLAIN_VIEW = 2.0
+# Base models fitted to the given labels learn their noise too. They join the blend only if they
+# add this much log likelihood each.
+PENALTY_PER_PLAIN_MODEL = 2.0
 
 
 def from_features(dataset: Dataset) -> Evidence:
@@ -40,30 +50,21 @@ def from_features(dataset: Dataset) -> Evidence:
         rows, n_classes = arrange(dataset), dataset.labels.n_names
         n_folds = REFITS if dataset.n_rows > MANY_ROWS else 2 * REFITS
         fold = deal_folds(rows.codes, rows.blocks, n_folds, rng_for("folds"))
-        folds = Folds(rows.codes, n_classes, fold, rows.weights)
+        folds = Folds(codes=rows.codes, n_classes=n_classes, fold=fold, weights=rows.weights)
         judged = _can_be_judged(folds.merged(REFITS))
         check_judged(judged)
-        chances, noise = _learn_in_shards(rows.embedding, folds, judged)
+        probabilities, noise = _learn_in_shards(rows.embedding, folds, judged)
     sample = evenly_sampled(np.flatnonzero(judged), n_classes)
     evidence = Evidence(
-        rows.in_input_order(_shared_by_alike(chances, rows)),
-        noise,
-        rows.in_input_order(judged),
-        rows.order[sample],
+        probabilities=rows.in_input_order(_average_identical(probabilities, rows)),
+        noise=noise,
+        judged=rows.in_input_order(judged),
+        sample=rows.order[sample],
     )
-    return _with_rows(evidence, rows, dataset)
+    return _add_row_facts(evidence, rows, dataset)
 
 
-def from_model(dataset: Dataset, predict: Callable[[Ints, Ints, Ints], Floats]) -> Evidence:
-    """`predict(order, codes, blocks)` gives out-of-fold probabilities for the rows in `order`."""
-    with one_thread():
-        rows = arrange(dataset)
-    probabilities = _shared_by_alike(predict(rows.order, rows.codes, rows.blocks), rows)
-    evidence = from_probabilities(rows.in_input_order(probabilities), dataset.labels.codes, None)
-    return _with_rows(evidence, rows, dataset)
-
-
-def _with_rows(evidence: Evidence, rows: Rows, dataset: Dataset) -> Evidence:
+def _add_row_facts(evidence: Evidence, rows: SortedRows, dataset: Dataset) -> Evidence:
     groups = rows.order if dataset.groups is None else dataset.groups.codes[rows.order]
     shape = (rows.copies.max() + 1, groups.max() + 1)
     groups_in_set = np.diff(sparse_counts(rows.copies, groups, shape).indptr)
@@ -88,7 +89,7 @@ def _can_be_judged(folds: Folds) -> Bools:
 def _learn_in_shards(embedding: Embedding, folds: Folds, judged: Bools) -> tuple[Floats, Floats]:
     """Large data is learnt in random shards, which keeps time linear and memory level.
 
-    Each shard also hosts a few rows of every class, so that none lacks a rare one.
+    Each shard also gets a few rows of every class, so that none lacks a rare one.
     """
     n_rows = len(judged)
     n_shards = -(-n_rows // SHARD_ROWS)
@@ -99,39 +100,73 @@ def _learn_in_shards(embedding: Embedding, folds: Folds, judged: Bools) -> tuple
     codes = folds.codes[by_class]
     place = np.arange(n_rows) - np.searchsorted(codes, codes)
     # Where few rows have labels, every shard needs them all.
-    quota = max(GUESTS_PER_CLASS, SHARD_ROWS if (codes >= 0).sum() <= SHARD_ROWS / 2 else 0)
-    guests = by_class[(codes >= 0) & (place < quota)]
-    chances = np.zeros((n_rows, folds.n_classes), np.float32)
+    quota = max(SHARED_ROWS_PER_CLASS, SHARD_ROWS if (codes >= 0).sum() <= SHARD_ROWS / 2 else 0)
+    shared_rows = by_class[(codes >= 0) & (place < quota)]
+    probabilities = np.zeros((n_rows, folds.n_classes), np.float32)
 
     def learn_shard(own: Ints) -> Floats:
-        rows = np.r_[own, np.setdiff1d(guests, own)]
+        rows = np.r_[own, np.setdiff1d(shared_rows, own)]
         learnt, noise = _learn(embedding.take(rows), folds.take(rows), judged[rows])
-        chances[own] = learnt[: len(own)]
+        probabilities[own] = learnt[: len(own)]
         return noise
 
     in_threads = Parallel(min(cpu_count(), MAX_THREADS), require="sharedmem")
     noises = in_threads(map(delayed(learn_shard), np.array_split(shuffled, n_shards)))
-    return chances, np.mean(noises, axis=0)
+    return probabilities, np.mean(noises, axis=0)
 
 
 def _learn(embedding: Embedding, folds: Folds, judged: Bools) -> tuple[Floats, Floats]:
-    views = held_out_views(embedding, folds)
+    scores = fit_base_models(embedding, folds)
     sample = evenly_sampled(np.flatnonzero(judged), folds.n_classes)
-    options = [(views.relearnt + views.plain, PRICE_OF_A_PLAIN_VIEW * len(views.plain))]
-    if views.relearnt:
-        options.append((views.relearnt, 0))
+    options = [(scores.relearnt + scores.plain, PENALTY_PER_PLAIN_MODEL * len(scores.plain))]
+    if scores.relearnt:
+        options.append((scores.relearnt, 0))
     fits = [
-        fit_blend([view[sample] for view in used], folds.codes[sample], folds.weights[sample])
+        fit_blend([one[sample] for one in used], folds.codes[sample], folds.weights[sample])
         for used, _ in options
     ]
-    best = np.argmin([fit.loss + price for fit, (_, price) in zip(fits, options, strict=True)])
-    return fits[best].chances(options[best][0]), fits[best].noise
+    best = np.argmin([fit.loss + penalty for fit, (_, penalty) in zip(fits, options, strict=True)])
+    return fits[best].predict(options[best][0]), fits[best].noise
 
 
-def _shared_by_alike(chances: Floats, rows: Rows) -> Floats:
-    """Rows that differ in nothing get one answer, since only their order could tell them apart."""
-    sizes = np.bincount(rows.alike)
-    if len(sizes) == len(chances):
-        return chances
-    sums = np.add.reduceat(chances, np.cumsum(sizes) - sizes, dtype=float)
-    return (sums / sizes[:, None]).astype(chances.dtype)[rows.alike]
+def _average_identical(probabilities: Floats, rows: SortedRows) -> Floats:
+    """Identical rows get the mean of their results, or the order of the input would matter."""
+    sizes = np.bincount(rows.identical)
+    if len(sizes) == len(probabilities):
+        return probabilities
+    sums = np.add.reduceat(probabilities, np.cumsum(sizes) - sizes, dtype=float)
+    return (sums / sizes[:, None]).astype(probabilities.dtype)[rows.identical]
+
+
+def from_classifier(dataset: Dataset, given: Any, as_given: Any) -> Evidence:
+    """`as_given` is the features as the caller passed them, if that was apart from the labels."""
+    chosen = as_model(LogisticRegression(max_iter=2000) if given is None else given)
+    classes = class_values(dataset.labels.names)
+    with one_thread():
+        rows = arrange(dataset)
+    model, features = _prepare_input(chosen, dataset, as_given)
+    try:
+        features = _safe_indexing(features, rows.order)
+        probabilities = out_of_fold(model, features, rows.codes, classes, 0, rows.blocks)
+    except (ValueError, TypeError) as error:
+        raise InputError(f"The model could not be fitted to these rows: {error}") from error
+    probabilities = rows.in_input_order(_average_identical(probabilities, rows))
+    evidence = from_probabilities(probabilities, dataset.labels.codes, None)
+    return _add_row_facts(evidence, rows, dataset)
+
+
+def _prepare_input(model: Model, dataset: Dataset, as_given: Any) -> tuple[Model, Any]:
+    """A bare estimator gets a table's columns encoded. Any other model prepares its own input."""
+    features = dataset.features
+    if is_bare(model.source):
+        has_gaps = isinstance(features, np.ndarray) and not np.isfinite(features).all()
+        if not (dataset.columns or isinstance(features, pd.DataFrame) or has_gaps):
+            return model, features
+        cast = FunctionTransformer(np.asarray, kw_args={"dtype": encoded_dtype(model)})
+        return as_model(make_pipeline(TableEncoder(dataset.columns), cast, model.source)), features
+    if as_given is not None and not isinstance(as_given, pd.DataFrame):
+        return model, as_given
+    parts = given_features(dataset)
+    features = parts[0] if len(parts) == 1 else joined_features(*parts)
+    name = text_column(model, features, dataset.columns)
+    return model, features if name is None else features[name]

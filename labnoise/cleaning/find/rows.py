@@ -1,6 +1,7 @@
 """Put the rows in an order of their own, and decide which of them are held out together."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -18,21 +19,21 @@ MIN_DISPUTED_IF_INDEPENDENT = 0.1
 
 
 @dataclass(frozen=True, eq=False)
-class Rows:
+class SortedRows:
     """The rows sorted by what they hold, so that the order of the input changes nothing.
 
     Attributes:
         order: Where each row stands in the input. All other arrays are in the sorted order.
-        alike: Equal for rows that differ in nothing: content, label and group.
+        identical: Equal for rows that differ in nothing: content, label and group.
         copies: Each row's set of copies and near copies.
         blocks: Each row's block. A block holds whole groups and whole sets of copies.
-        copies_apart: Whether copies chain the groups together, so that blocks had to ignore them.
+        copies_apart: Whether copies link so many groups that `blocks` had to ignore them.
     """
 
     order: Ints
     embedding: Embedding
     codes: Ints
-    alike: Ints
+    identical: Ints
     copies: Ints
     blocks: Ints
     copies_apart: bool
@@ -40,9 +41,9 @@ class Rows:
 
     @property
     def weights(self) -> Floats:
-        """Copies share one vote, and a row without a label has none.
+        """A set of copies weighs as one row in a fit, and a row without a label weighs nothing.
 
-        Copies whose labels often differ were labelled one by one, though, so each keeps its own.
+        If copies often have different labels, they were labelled one by one and count in full.
         """
         labelled = self.codes >= 0
         sizes = np.bincount(self.copies, labelled)
@@ -58,7 +59,7 @@ class Rows:
         return restored
 
 
-def arrange(dataset: Dataset) -> Rows:
+def arrange(dataset: Dataset) -> SortedRows:
     typed, notes = with_typed_features(dataset)
     if not typed.features.shape[1]:
         unused = "; ".join(f"{column.name}: {column.reason}" for column in typed.columns[:8])
@@ -77,13 +78,53 @@ def arrange(dataset: Dataset) -> Rows:
         if copies_apart := bool(largest > max(len(codes) / 2, np.bincount(groups).max())):
             blocks = groups
     changes = (np.diff(hashes) != 0) | (np.diff(codes) != 0) | (np.diff(groups) != 0)
-    return Rows(
+    return SortedRows(
         order=order,
         embedding=embed(form),
         codes=codes,
-        alike=np.r_[0, np.cumsum(changes)],
+        identical=np.r_[0, np.cumsum(changes)],
         copies=copies,
         blocks=blocks,
         copies_apart=copies_apart,
         notes=tuple(notes),
     )
+
+
+@dataclass(frozen=True, eq=False)
+class Folds:
+    """The labels, and how the rows are held out.
+
+    Attributes:
+        codes: Each row's given class, or `GAP`.
+        fold: Each row's fold. Groups and copies share one.
+        weights: Each row's weight in a fit, as in `SortedRows.weights`.
+    """
+
+    codes: Ints
+    n_classes: int
+    fold: Ints
+    weights: Floats
+
+    @cached_property
+    def targets(self) -> Floats:
+        """Rows × classes: one for the given class."""
+        return (self.codes[:, None] == np.arange(self.n_classes)).astype(np.float32)
+
+    @cached_property
+    def held(self) -> list[Ints]:
+        """The rows of each fold."""
+        return [np.flatnonzero(self.fold == fold) for fold in np.unique(self.fold)]
+
+    def weights_without(self, rows: Ints) -> Floats:
+        weights = self.weights.astype(np.float32)
+        weights[rows] = 0
+        return weights
+
+    def merged(self, n_folds: int) -> "Folds":
+        """Fewer and larger folds, for models that must be fitted afresh for each."""
+        return replace(self, fold=self.fold % n_folds)
+
+    def take(self, rows: Ints) -> "Folds":
+        return replace(
+            self, codes=self.codes[rows], fold=self.fold[rows], weights=self.weights[rows]
+        )

@@ -9,7 +9,7 @@ from collections.abc import Callable
 import numpy as np
 from scipy import linalg, sparse
 
-from labnoise.cleaning.find.folds import Folds
+from labnoise.cleaning.find.rows import Folds
 from labnoise.data.dataset.neighbours import Neighbours, squared_distances
 from labnoise.stats.arrays import Floats, Ints
 from labnoise.stats.seeding import rng_for
@@ -20,8 +20,8 @@ MAX_ROWS_EXACT = 3_000
 LANDMARKS = 1_000
 # A row without a label gets this weight in place of none, which keeps the kernel invertible.
 MIN_WEIGHT = 1e-6
-WALK_STEPS = 12
-WALK_DECAY = 0.95
+PROPAGATION_STEPS = 12
+PROPAGATION_DECAY = 0.95
 ONE_SIDED_LINK = 0.05
 
 
@@ -34,11 +34,11 @@ def held_out(smoother: Smoother, folds: Folds) -> Floats:
 
 
 def gaussian_ridge(points: Floats, folds: Folds, sharpness: float, penalty: float) -> Smoother:
-    """Kernel ridge regression. Two typical rows have a likeness of exp(-sharpness)."""
+    """Kernel ridge regression. The RBF kernel of two typical rows is exp(-sharpness)."""
     points = _stretched(points, sharpness)
     if len(points) <= MAX_ROWS_EXACT:
         return _kernel_ridge(_rbf_kernel(points, points), folds, penalty)
-    # Nyström: describe each row by its likeness to a few landmark rows.
+    # Nyström: describe each row by its similarity to a few landmark rows.
     landmarks = points[rng_for("landmarks").choice(len(points), LANDMARKS, replace=False)]
     among = _rbf_kernel(landmarks, landmarks).astype(float) + 1e-3 * np.eye(LANDMARKS)
     root = linalg.cholesky(among, lower=True).astype(np.float32)
@@ -118,24 +118,23 @@ def linear_ridge(features: Floats, folds: Folds, penalty: float) -> Smoother:
     return smooth
 
 
-def graph_walk(neighbours: Neighbours, folds: Folds) -> Smoother:
-    """The labels met on short walks between neighbours. Walks keep to dense regions, since a link
-    counts for little unless each row is among the other's nearest."""
+def label_propagation(neighbours: Neighbours, folds: Folds) -> Smoother:
+    """Spread labels a few steps between neighbours. Only mutual neighbours are linked strongly."""
     n_rows, k = neighbours.rows.shape
     links = sparse.csr_array(
         (np.ones(n_rows * k, np.float32), neighbours.rows.ravel(), np.arange(n_rows + 1) * k),
         shape=(n_rows, n_rows),
     )
     links = links * links.T + ONE_SIDED_LINK * (links + links.T)
-    scale = np.sqrt(WALK_DECAY / links.sum(axis=1))
+    scale = np.sqrt(PROPAGATION_DECAY / links.sum(axis=1))
     step = (links * scale[:, None] * scale).tocsr().astype(np.float32)
 
     def smooth(fold: int, targets: Floats) -> Floats:
-        walkers = targets * folds.weights_without(folds.held[fold])[:, None]
-        met = np.full_like(walkers, 1e-6)
-        for _ in range(WALK_STEPS):
-            walkers = step @ walkers
-            met += walkers
-        return met / met.sum(axis=1, keepdims=True)
+        spreading = targets * folds.weights_without(folds.held[fold])[:, None]
+        reached = np.full_like(spreading, 1e-6)
+        for _ in range(PROPAGATION_STEPS):
+            spreading = step @ spreading
+            reached += spreading
+        return reached / reached.sum(axis=1, keepdims=True)
 
     return smooth

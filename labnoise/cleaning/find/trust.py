@@ -13,7 +13,7 @@ from labnoise.stats.counts import confusion_counts
 
 Level = Literal["good", "limited", "none"]
 
-# The blend picks the best of many views, so chance alone reaches further than a plain z would.
+# Higher than the usual 2, since the blend has picked the best of many base models.
 MIN_Z = 4.0
 MIN_AUC = 0.54
 PROMISING_AUC = 0.8
@@ -37,20 +37,22 @@ class Trust:
     blurred_pairs: tuple[tuple[int, int], ...] = ()
 
 
-def assess(dataset: Dataset, evidence: Evidence, found: Disagreement) -> Trust:
+def assess_trust(dataset: Dataset, evidence: Evidence, found: Disagreement) -> Trust:
     rows = evidence.sample
-    chances, given = evidence.chances[rows], dataset.labels.codes[rows]
+    probabilities, given = evidence.probabilities[rows], dataset.labels.codes[rows]
     source = "features" if dataset.probabilities is None else "probabilities"
-    auc, z = _signal(chances, given, None if evidence.blocks is None else evidence.blocks[rows])
+    auc, z = _auc_and_z(
+        probabilities, given, None if evidence.blocks is None else evidence.blocks[rows]
+    )
     if auc < MIN_AUC or (z < MIN_Z and auc < PROMISING_AUC):
         reason = (
             f"The {source} carry no usable signal: on rows held out, they predict the labels"
             f" hardly better than chance, if at all (AUC {auc:.2f}, where chance is 0.5)."
         )
-        return Trust("none", (reason, *_leaks(dataset, evidence, found)))
+        return Trust(level="none", reasons=(reason, *_leak_warnings(dataset, evidence, found)))
 
-    pairs = _blurred_pairs(chances, given)
-    reasons = _leaks(dataset, evidence, found)
+    pairs = _blurred_pairs(probabilities, given)
+    reasons = _leak_warnings(dataset, evidence, found)
     if pairs:
         named = [" and ".join(repr(str(dataset.labels.names[c])) for c in pair) for pair in pairs]
         reasons.append(
@@ -69,9 +71,9 @@ def assess(dataset: Dataset, evidence: Evidence, found: Disagreement) -> Trust:
     if (unjudged := 1 - evidence.judged.sum() / labelled.sum()) > MAX_UNJUDGED:
         reasons.append(f"{unjudged:.0%} of the labels are of classes too rare to judge.")
     if reasons:
-        return Trust("limited", tuple(reasons), pairs)
+        return Trust(level="limited", reasons=tuple(reasons), blurred_pairs=pairs)
     reason = f"The {source} tell the classes apart, so a label that goes against them stands out."
-    return Trust("good", (reason,))
+    return Trust(level="good", reasons=(reason,))
 
 
 def copies_limit_trust(dataset: Dataset, evidence: Evidence) -> bool:
@@ -79,7 +81,7 @@ def copies_limit_trust(dataset: Dataset, evidence: Evidence) -> bool:
     return evidence.copies_apart or many
 
 
-def _leaks(dataset: Dataset, evidence: Evidence, found: Disagreement) -> list[str]:
+def _leak_warnings(dataset: Dataset, evidence: Evidence, found: Disagreement) -> list[str]:
     reasons = []
     if evidence.copies_apart:
         reasons.append(
@@ -102,7 +104,7 @@ def _leaks(dataset: Dataset, evidence: Evidence, found: Disagreement) -> list[st
     return reasons
 
 
-def _signal(chances: Floats, given: Ints, blocks: Ints | None) -> tuple[float, float]:
+def _auc_and_z(probabilities: Floats, given: Ints, blocks: Ints | None) -> tuple[float, float]:
     """The AUC of each class against the rest, pooled, and how many standard errors it is over 0.5.
 
     For two classes this is the Mann-Whitney test. Rows of one block count as one draw.
@@ -111,7 +113,7 @@ def _signal(chances: Floats, given: Ints, blocks: Ints | None) -> tuple[float, f
     others = 1 - np.bincount(given) / len(given)
     for code in np.unique(given):
         own = given == code
-        lifts[own] = _rank_shares(chances[:, code], chances[own, code]) - 0.5
+        lifts[own] = _rank_shares(probabilities[:, code], probabilities[own, code]) - 0.5
     if not others[given].any():
         return 0.5, 0.0
     terms = others[given] * lifts
@@ -128,9 +130,9 @@ def _rank_shares(among: Floats, values: Floats) -> Floats:
     return below / (2 * len(ordered))
 
 
-def _blurred_pairs(chances: Floats, given: Ints) -> tuple[tuple[int, int], ...]:
-    """Pairs that the model mixes up, and whose labels its odds between the two do not predict."""
-    counts = confusion_counts(chances.argmax(axis=1), given, chances.shape[1])
+def _blurred_pairs(probabilities: Floats, given: Ints) -> tuple[tuple[int, int], ...]:
+    """Pairs of classes that the model often confuses, and tells apart no better than chance."""
+    counts = confusion_counts(probabilities.argmax(axis=1), given, probabilities.shape[1])
     sizes = counts.sum(axis=0)
     mixing = np.triu(counts + counts.T, 1) / np.maximum(sizes + sizes[:, None], 1)
     mixing[np.minimum(sizes, sizes[:, None]) < MIN_PAIR_ROWS] = 0
@@ -138,7 +140,7 @@ def _blurred_pairs(chances: Floats, given: Ints) -> tuple[tuple[int, int], ...]:
     for cell in np.argsort(-mixing, axis=None, kind="stable")[:MAX_PAIRS_TRIED]:
         one, other = divmod(int(cell), len(sizes))
         if mixing[one, other] >= MIN_PAIR_MIXING:
-            odds = np.log(chances[:, one]) - np.log(chances[:, other])
+            odds = np.log(probabilities[:, one]) - np.log(probabilities[:, other])
             if _rank_shares(odds[given == other], odds[given == one]).mean() < MIN_PAIR_AUC:
                 pairs.append((one, other))
     return tuple(sorted(pairs))

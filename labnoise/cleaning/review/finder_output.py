@@ -1,17 +1,29 @@
-"""What is known before any verdict. It is the costly part of a round, and never changes."""
+"""What `find` says before any verdict. It is costly and never changes, so it is also cached."""
 
+import hashlib
+from contextlib import suppress
 from dataclasses import dataclass
+from importlib.metadata import version
+from pathlib import Path
+from zipfile import BadZipFile
+
+import numpy as np
 
 from labnoise.cleaning.find.find import Findings
 from labnoise.cleaning.review.graph import Graph, build_graph
 from labnoise.cleaning.sheets import id_order
 from labnoise.data.dataset.dataset import Dataset
+from labnoise.data.tables.writing import replacing
 from labnoise.stats.arrays import Bools, Floats, Ints
+
+MIN_ROWS_CACHED = 2000  # below this, finding again is quick enough not to need another file
+ARRAYS = ("evidence", "noise", "judged", "flagged", "order")
+GRAPH_ARRAYS = ("node", "links", "strengths")
 
 
 @dataclass(frozen=True, eq=False)
-class Clues:
-    """The finder's view of the rows, as in `Findings`, and their neighbour graph.
+class FinderOutput:
+    """The arrays of `Findings` that a review needs, and the rows' neighbour graph.
 
     Attributes:
         order: The rows sorted by id. Draws and ties follow it, so row order changes nothing.
@@ -32,9 +44,53 @@ class Clues:
         return self.dataset.labels.codes
 
 
-def clues_from(found: Findings) -> Clues:
+def from_findings(found: Findings) -> FinderOutput:
     dataset, order = found.dataset, id_order(found.dataset)
     graph = None if found.embedding is None else build_graph(found.embedding, order)
-    return Clues(
-        dataset, found.evidence, found.noise, found.judged, found.flagged, found.trust, order, graph
+    return FinderOutput(
+        dataset=dataset,
+        evidence=found.evidence,
+        noise=found.noise,
+        judged=found.judged,
+        flagged=found.flagged,
+        trust=found.trust,
+        order=order,
+        graph=graph,
     )
+
+
+def load_cache(sheet: Path, key: str, dataset: Dataset) -> FinderOutput | None:
+    """None if the cache is missing, damaged or made from other input."""
+    with (
+        suppress(OSError, ValueError, KeyError, EOFError, BadZipFile),
+        _cache_path(sheet).open("rb") as file,
+        np.load(file) as stored,
+    ):
+        if stored["key"] == key:
+            graph = Graph(**{n: stored[n] for n in GRAPH_ARRAYS}) if "node" in stored else None
+            arrays = {name: stored[name] for name in ARRAYS}
+            return FinderOutput(dataset=dataset, trust=str(stored["trust"]), graph=graph, **arrays)
+    return None
+
+
+def save_cache(sheet: Path, key: str, finder: FinderOutput) -> None:
+    """Does nothing where the folder cannot be written: the next round is only slower."""
+    if finder.dataset.n_rows < MIN_ROWS_CACHED:
+        return
+    arrays = {name: getattr(finder, name) for name in ARRAYS}
+    if finder.graph:
+        arrays |= {name: getattr(finder.graph, name) for name in GRAPH_ARRAYS}
+    with suppress(OSError), replacing(_cache_path(sheet)) as draft:
+        np.savez(draft, key=key, trust=finder.trust, **arrays)
+
+
+def _cache_path(sheet: Path) -> Path:
+    return Path(f"{sheet}.cache.npz")
+
+
+def cache_key(data: Path, options: object) -> str:
+    """Changes with every byte of the data, every option and the version of labnoise."""
+    with data.open("rb") as file:
+        digest = hashlib.file_digest(file, "sha256")
+    digest.update(repr((version("labnoise"), options)).encode())
+    return digest.hexdigest()

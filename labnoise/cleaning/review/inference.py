@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from labnoise.cleaning.review.finder_output import Clues
-from labnoise.cleaning.review.posterior import Belief
+from labnoise.cleaning.review.finder_output import FinderOutput
+from labnoise.cleaning.review.posterior import Posterior
 from labnoise.cleaning.sheets import BLANK, Checks
 from labnoise.stats.arrays import Floats, Ints
 from labnoise.stats.exact import sign_test
@@ -37,29 +37,40 @@ class Inference:
     withheld: int
 
 
-def infer_labels(clues: Clues, belief: Belief, checks: Checks) -> Inference:
+def infer_labels(finder: FinderOutput, posterior: Posterior, checks: Checks) -> Inference:
     """Move the rows whose label clearly loses, if a sign test on the verdicts backs that rule."""
-    likeliest = belief.chances.argmax(axis=1)
-    lead = _cautious_lead(clues, belief, likeliest)
+    likeliest = posterior.probabilities.argmax(axis=1)
+    lead = _cautious_lead(finder, posterior, likeliest)
     is_proposed = lead > 0
     is_proposed[checks.rows[checks.codes != BLANK]] = False  # "can't tell" is a verdict too
     proposed = np.flatnonzero(is_proposed)
 
     tried = _comparable(checks, lead, lead[proposed])
     rows, codes = checks.rows[tried], checks.codes[tried]
-    fixed, broken = int((codes == likeliest[rows]).sum()), int((codes == clues.given[rows]).sum())
+    fixed, broken = int((codes == likeliest[rows]).sum()), int((codes == finder.given[rows]).sum())
     p_value = sign_test(fixed, broken, two_sided=False)
 
-    new, old = (belief.chances[proposed, classes[proposed]] for classes in (likeliest, clues.given))
-    # A few close calls could come out worse by chance, however sound the rule.
+    new, old = (
+        posterior.probabilities[proposed, classes[proposed]]
+        for classes in (likeliest, finder.given)
+    )
+    # The expected net gain must beat its standard error, or a few close calls could lose by luck.
     is_clear = (new - old).sum() > TOTAL_CAUTION * np.sqrt(abs(new + old - (new - old) ** 2).sum())
     n_moved = len(proposed) if p_value <= SIGNIFICANCE and is_clear else 0
-    moved, withheld = proposed[:n_moved], len(proposed) - n_moved
-    return Inference(moved, likeliest[moved], new[:n_moved], fixed, broken, p_value, withheld)
+    moved = proposed[:n_moved]
+    return Inference(
+        rows=moved,
+        codes=likeliest[moved],
+        confidence=new[:n_moved],
+        fixed=fixed,
+        broken=broken,
+        p_value=p_value,
+        withheld=len(proposed) - n_moved,
+    )
 
 
 def _comparable(checks: Checks, lead: Floats, proposed_lead: Floats) -> Ints:
-    """The verdicts on rows that the rule would have moved, and about as narrowly as those left.
+    """The checked rows that the rule would have moved, with leads as small as the unchecked.
 
     The clearest mistakes are checked first, and say little about the closer calls that remain.
     """
@@ -69,12 +80,12 @@ def _comparable(checks: Checks, lead: Floats, proposed_lead: Floats) -> Ints:
     return tried[np.argsort(leads, kind="stable")[: max(int(n_as_close), TRIAL_ROWS)]]
 
 
-def _cautious_lead(clues: Clues, belief: Belief, likeliest: Ints) -> Floats:
+def _cautious_lead(finder: FinderOutput, posterior: Posterior, likeliest: Ints) -> Floats:
     """A lower bound on the log odds of each row's likeliest class against its label."""
-    rows = np.flatnonzero(clues.judged & (likeliest != clues.given))
-    new, old = likeliest[rows], clues.given[rows]
-    edge = np.column_stack([s.support[rows, new] - s.support[rows, old] for s in belief.signals])
-    error = np.sqrt(((edge @ belief.weights.covariance) * edge).sum(axis=1))
+    rows = np.flatnonzero(finder.judged & (likeliest != finder.given))
+    new, old = likeliest[rows], finder.given[rows]
+    edge = np.column_stack([s.support[rows, new] - s.support[rows, old] for s in posterior.signals])
+    error = np.sqrt(((edge @ posterior.weights.covariance) * edge).sum(axis=1))
     lead = np.zeros(len(likeliest))
-    lead[rows] = edge @ belief.weights.values - ROW_CAUTION * error
+    lead[rows] = edge @ posterior.weights.values - ROW_CAUTION * error
     return lead

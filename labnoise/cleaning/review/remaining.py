@@ -33,11 +33,11 @@ def pool_facts(dataset: Dataset, checks: Checks) -> dict[str, Any]:
     return {"added": [name for name in _added_ids(dataset, checks) if name not in known]}
 
 
-def remaining_wrong(dataset: Dataset, checks: Checks, suspicion: Floats) -> Estimate:
+def remaining_wrong(dataset: Dataset, checks: Checks, p_wrong: Floats) -> Estimate:
     """Labels that the reviewer would overrule, among the rows that no verdict has settled.
 
     Rows that were skipped or answered "can't tell" count as right for the lower end and as wrong
-    for the upper. Only the middle value uses `suspicion`, each row's chance of being wrong.
+    for the upper. Only the middle value uses `p_wrong`, each row's probability of being wrong.
     """
     labelled = dataset.labels.codes != GAP
     counts = labelled[checks.rows]
@@ -45,7 +45,8 @@ def remaining_wrong(dataset: Dataset, checks: Checks, suspicion: Floats) -> Esti
     sampled = checks.is_random & _reached(checks)
     rounds = np.unique(checks.rounds[sampled])
     last_pool = np.where(counts, _last_pool(dataset, checks), -1)
-    # Rows that are merely waiting were in every pool so far, like those never asked.
+    # An open row is `loose` if it was sampled, or has left the pool. Other open rows were in
+    # every pool so far, so they count among the rest, like rows never asked.
     loose = is_open & (sampled | (last_pool < rounds.max(initial=0)))
     listed = counts & (loose | ~is_open)
     n_rest = int(labelled.sum() - listed.sum())
@@ -53,6 +54,7 @@ def remaining_wrong(dataset: Dataset, checks: Checks, suspicion: Floats) -> Esti
         return Estimate.undefined("no row drawn at random has a verdict yet")
 
     def in_pools(weights: Any) -> Floats:
+        """For each round, the sum over the listed rows that it could have drawn."""
         by_last = np.bincount(last_pool[listed], weights[listed], checks.n_rounds + 1)
         return np.cumsum(by_last[::-1])[::-1][rounds].astype(float)
 
@@ -66,14 +68,14 @@ def remaining_wrong(dataset: Dataset, checks: Checks, suspicion: Floats) -> Esti
         right_in_pool = n_rest + in_pools(ones) - wrong_in_pool
         ways = _log_draws(wrong_in_pool, in_samples(wrong))
         ways += _log_draws(right_in_pool, in_samples(ones - wrong))
-        return _summary(tried, ways.sum(axis=1)) + wrong[loose].sum()
+        return _interval_and_median(tried, ways.sum(axis=1)) + wrong[loose].sum()
 
     low, high = bounds(0.0)[0], bounds(1.0)[2]
-    return Estimate.of(np.clip(round(bounds(suspicion[checks.rows])[1]), low, high), low, high)
+    return Estimate.of(np.clip(round(bounds(p_wrong[checks.rows])[1]), low, high), low, high)
 
 
 def _reached(checks: Checks) -> Bools:
-    """Rows up to the last answer of their round. The order is shuffled, so the rest are no loss."""
+    """Rows up to the last verdict of their round. Rounds are shuffled, so those are a fair draw."""
     position, answered = np.arange(len(checks.rows)), checks.codes != BLANK
     last = np.full(checks.n_rounds + 1, -1)
     np.maximum.at(last, checks.rounds[answered], position[answered])
@@ -104,12 +106,12 @@ def _log_draws(available: Floats, drawn: Floats) -> Floats:
     return gammaln(available + 1) - gammaln(available - drawn + 1)
 
 
-def _summary(tried: Floats, log_likelihood: Floats) -> Floats:
+def _interval_and_median(tried: Floats, log_likelihood: Floats) -> Floats:
     """The lower end, middle and upper end.
 
-    The ends join two intervals. The likelihood ratio's can reach 0, but is too narrow where few
-    rows of one kind were drawn; the flat-prior posterior's then matches Clopper-Pearson. The
-    middle is the median under Jeffreys' prior.
+    The interval is the union of two. The likelihood-ratio interval can reach 0, but is too narrow
+    where few rows of one kind were drawn. The flat-prior interval then matches Clopper-Pearson.
+    The middle is the median under Jeffreys' prior.
     """
     drop = log_likelihood - log_likelihood.max()
     mass = np.exp(drop) * np.diff(tried, prepend=-1)

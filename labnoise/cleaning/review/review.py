@@ -9,13 +9,12 @@ import numpy as np
 import pandas as pd
 
 from labnoise.cleaning.find.find import Findings, find
-from labnoise.cleaning.review.finder_output import Clues, clues_from
+from labnoise.cleaning.review.finder_output import FinderOutput, from_findings
 from labnoise.cleaning.review.forecast import expected_yield, is_time_to_stop
 from labnoise.cleaning.review.inference import Inference, infer_labels
-from labnoise.cleaning.review.posterior import believe
+from labnoise.cleaning.review.posterior import fit_posterior
 from labnoise.cleaning.review.remaining import found_wrong, pool_facts, remaining_wrong
-from labnoise.cleaning.review.selection import Batch, next_batch, unasked
-from labnoise.cleaning.review.sheet_columns import lines_for
+from labnoise.cleaning.review.selection import Selection, select_rows, sheet_lines, unasked
 from labnoise.cleaning.sheets import BLANK, Checks, Verdicts, as_checks, ask, with_lost_rounds
 from labnoise.data.dataset.dataset import Dataset, as_dataset
 from labnoise.data.dataset.readable import readable_columns
@@ -46,7 +45,7 @@ class Review(Result):
 
     page = "review"
 
-    clues: Clues
+    finder_output: FinderOutput
     verdicts: Verdicts
     checks: Checks
     n_added: int
@@ -62,7 +61,7 @@ class Review(Result):
 
     @property
     def dataset(self) -> Dataset:
-        return self.clues.dataset
+        return self.finder_output.dataset
 
     @property
     def frame(self) -> pd.DataFrame:
@@ -105,51 +104,67 @@ def review(
         raise InputError(f"--next must be a number of rows, such as 10, but is {next!r}.")
     share = None if random is None else parse_share(random, "share for --random")
     roles = {"id": id, "group": group, "ignore": ignore, "probabilities": probabilities}
-    dataset, verdicts = resumed(data, label, verdicts, spellings=spellings, **roles)
+    dataset, verdicts = resume(data, label, verdicts, spellings=spellings, **roles)
     checks = as_checks(verdicts, dataset, "review")
     content = readable_columns(dataset, [show] if isinstance(show, str) else show)
-    clues = clues_for(data, dataset, finder)
+    finder_output = find_or_reuse(data, dataset, finder)
     with one_thread():
-        belief, rows, chances = believe(clues, checks), checks.rows, checks.chances
+        posterior, rows, drawn = (
+            fit_posterior(finder_output, checks),
+            checks.rows,
+            checks.draw_probabilities,
+        )
         checks = with_lost_rounds(
             checks,
             dataset,
-            lambda lost: lines_for(dataset, content, belief, Batch(rows[lost], chances[lost])),
+            lambda lost: sheet_lines(
+                dataset, content, posterior, Selection(rows[lost], drawn[lost])
+            ),
         )
         last_size = int((checks.rounds == max(checks.n_rounds, 1)).sum()) or USUAL_ROUND
-        batch = next_batch(clues, belief, checks, next or last_size, random=share, seed=seed)
+        selection = select_rows(
+            finder_output, posterior, checks, next or last_size, random=share, seed=seed
+        )
         sheet = checks.verdicts
         if next:
-            lines, facts = lines_for(dataset, content, belief, batch), pool_facts(dataset, checks)
-            sheet = ask(
-                checks, dataset, batch.rows, shown=lines, chances=batch.chances, facts=facts
+            lines, facts = (
+                sheet_lines(dataset, content, posterior, selection),
+                pool_facts(dataset, checks),
             )
-        added = batch.rows[:next]
-        blank = checks.rows[(checks.codes == BLANK) & (clues.given[checks.rows] != GAP)]
+            sheet = ask(
+                checks,
+                dataset,
+                selection.rows,
+                shown=lines,
+                probabilities=selection.draw_probabilities,
+                facts=facts,
+            )
+        added = selection.rows[:next]
+        blank = checks.rows[(checks.codes == BLANK) & (finder_output.given[checks.rows] != GAP)]
         blank = blank[~np.isin(blank, checks.absent)]
         waiting = np.concatenate([blank, added])
-        upcoming = waiting if len(waiting) else batch.rows
-        remaining = remaining_wrong(dataset, checks, belief.wrong)
-        suspicion = belief.wrong[np.concatenate([blank, unasked(clues, checks)])]
+        upcoming = waiting if len(waiting) else selection.rows
+        remaining = remaining_wrong(dataset, checks, posterior.wrong)
+        p_wrong = posterior.wrong[np.concatenate([blank, unasked(finder_output, checks)])]
         return Review(
-            clues,
-            sheet,
-            checks,
+            finder_output=finder_output,
+            verdicts=sheet,
+            checks=checks,
             n_added=len(added),
             n_waiting=len(waiting),
             remaining_wrong=remaining,
             next_size=len(upcoming),
-            next_yield=expected_yield(clues, belief, checks, upcoming),
-            stop=is_time_to_stop(checks, remaining, suspicion),
-            inference=infer_labels(clues, belief, checks),
+            next_yield=expected_yield(finder_output, posterior, checks, upcoming),
+            stop=is_time_to_stop(checks, remaining, p_wrong),
+            inference=infer_labels(finder_output, posterior, checks),
         )
 
 
-def resumed(data: Any, label: Any, verdicts: Any, **columns: Any) -> tuple[Dataset, Any]:
+def resume(data: Any, label: Any, verdicts: Any, **columns: Any) -> tuple[Dataset, Any]:
     """The dataset and the verdicts, where `data` may be an earlier result that holds both."""
     if isinstance(verdicts, Review):
         verdicts = verdicts.verdicts
-    if not isinstance(data, Review | Findings | Clues):
+    if not isinstance(data, Review | Findings | FinderOutput):
         dataset = as_dataset(data, label, **columns)
         if dataset.ids is None and dataset.table is not None and "id" in dataset.table:
             raise InputError(
@@ -161,11 +176,11 @@ def resumed(data: Any, label: Any, verdicts: Any, **columns: Any) -> tuple[Datas
     return as_dataset(data.dataset, label, **columns), verdicts
 
 
-def clues_for(data: Any, dataset: Dataset, finder: Mapping[str, Any]) -> Clues:
-    """The clues that `data` already holds, unless `finder` asks for others."""
-    if finder or not isinstance(data, Review | Findings | Clues):
+def find_or_reuse(data: Any, dataset: Dataset, finder: Mapping[str, Any]) -> FinderOutput:
+    """What `data` already holds, unless there are `finder` options to run `find` with."""
+    if finder or not isinstance(data, Review | Findings | FinderOutput):
         data = find(dataset, **finder)
     if isinstance(data, Findings):
         with one_thread():
-            return clues_from(data)
-    return data.clues if isinstance(data, Review) else data
+            return from_findings(data)
+    return data.finder_output if isinstance(data, Review) else data

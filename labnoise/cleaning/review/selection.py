@@ -1,60 +1,63 @@
-"""Choose a round: the rows most worth a check, and some at random."""
+"""Choose a round (the rows most worth a check, and some at random), and make its lines."""
 
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
-from labnoise.cleaning.review.finder_output import Clues
-from labnoise.cleaning.review.posterior import Belief
+from labnoise.cleaning.review.finder_output import FinderOutput
+from labnoise.cleaning.review.posterior import Posterior
 from labnoise.cleaning.sheets import Checks
+from labnoise.data.dataset.dataset import Dataset
 from labnoise.data.tables.coded import GAP
 from labnoise.stats.arrays import Floats, Ints
 from labnoise.stats.seeding import rng_for
 
-# A random row finds fewer mistakes than a chosen one, and each adds less than the one before.
+# The share of rows drawn at random falls, since each narrows the estimate less than the last.
 EARLY_ROWS, EARLY_SHARE, LATER_SHARE = 100, 0.2, 0.05
 EXPLORATION_WEIGHT = 2.0  # what settling the neighbours is worth, per unit of the graph's weight
 MAX_SPREAD_OUT = 100  # rows of one round that are picked one at a time
+OWN_COLUMNS = ("label", "suggested", "verdict")
 
 
 @dataclass(frozen=True, eq=False)
-class Batch:
-    """Shuffled rows, with each one's chance of being drawn; NaN for a chosen row."""
+class Selection:
+    """Shuffled rows, with each one's probability of being drawn; NaN for a chosen row."""
 
     rows: Ints
-    chances: Floats
+    draw_probabilities: Floats
 
 
-def unasked(clues: Clues, checks: Checks) -> Ints:
+def unasked(finder: FinderOutput, checks: Checks) -> Ints:
     """The labelled rows that are not on the sheet, in the order of their ids."""
-    is_free = clues.given != GAP
+    is_free = finder.given != GAP
     is_free[checks.rows] = False
-    return clues.order[is_free[clues.order]]
+    return finder.order[is_free[finder.order]]
 
 
-def next_batch(
-    clues: Clues,
-    belief: Belief,
+def select_rows(
+    finder: FinderOutput,
+    posterior: Posterior,
     checks: Checks,
     size: int,
     *,
     random: float | None = None,
     seed: int = 0,
-) -> Batch:
+) -> Selection:
     """Up to `size` new rows. The random ones are drawn evenly from all that were not chosen."""
-    free, before = unasked(clues, checks), int((checks.rounds > 0).sum())
+    free, before = unasked(finder, checks), int((checks.rounds > 0).sum())
     size = min(size, len(free))
     if random is None:
         n_random = _random_quota(before + size) - _random_quota(before)
     else:
         n_random = int(np.ceil(round(random * size, 6)))
-    chosen = _most_worth_checking(clues, belief, checks, free, size - n_random)
+    chosen = _most_worth_checking(finder, posterior, checks, free, size - n_random)
     pool = free[~np.isin(free, chosen)]
     rng = rng_for("review", seed, before)
     rows = np.concatenate([chosen, rng.choice(pool, n_random, replace=False)])
-    chances = np.repeat([np.nan, n_random / max(len(pool), 1)], [len(chosen), n_random])
+    probabilities = np.repeat([np.nan, n_random / max(len(pool), 1)], [len(chosen), n_random])
     shuffled = rng.permutation(size)
-    return Batch(rows[shuffled], chances[shuffled])
+    return Selection(rows=rows[shuffled], draw_probabilities=probabilities[shuffled])
 
 
 def _random_quota(n_rows: int) -> int:
@@ -63,26 +66,43 @@ def _random_quota(n_rows: int) -> int:
 
 
 def _most_worth_checking(
-    clues: Clues, belief: Belief, checks: Checks, free: Ints, count: int
+    finder: FinderOutput, posterior: Posterior, checks: Checks, free: Ints, count: int
 ) -> Ints:
     """Likely mistakes, the more so where a verdict would settle doubtful rows around them."""
-    wrong, graph = belief.wrong[free], clues.graph
+    wrong, graph = posterior.wrong[free], finder.graph
     picked: list[int] = []
-    if graph and belief.graph_weight > 0:
+    if graph and posterior.graph_weight > 0:
         closeness, node = graph.closeness, graph.node[free]
-        doubt = np.bincount(node, 1 - belief.chances[free].max(axis=1), len(closeness))
+        doubt = np.bincount(node, 1 - posterior.probabilities[free].max(axis=1), len(closeness))
         doubt = (doubt / np.bincount(graph.node)).astype(np.float32)
         for asked in graph.node[checks.rows]:
             doubt *= 1 - closeness[asked]
-        # The root lets a central row win over a slightly more suspect one on the fringe.
-        suspicion = np.sqrt(wrong)
+        # The square root lets a row with many doubtful neighbours beat a slightly more suspect one.
+        priority = np.sqrt(wrong)
         for _ in range(min(count, MAX_SPREAD_OUT)):
             doubt[doubt < 1e-6] = 0  # arithmetic on subnormal numbers is slow
             settled = np.maximum(closeness @ doubt - doubt, 0)
-            worth = suspicion * (1 + EXPLORATION_WEIGHT * belief.graph_weight * settled[node])
+            worth = priority * (1 + EXPLORATION_WEIGHT * posterior.graph_weight * settled[node])
             picked.append(int(worth.argmax()))
-            suspicion[picked[-1]] = -1
+            priority[picked[-1]] = -1
             doubt *= (1 - closeness[node[picked[-1]]]) ** 3
         wrong[picked] = -1
     rest = np.argsort(-wrong, kind="stable")[: count - len(picked)]
     return free[np.concatenate([picked, rest]).astype(np.int64)]
+
+
+def sheet_lines(
+    dataset: Dataset, content: pd.DataFrame, posterior: Posterior, selection: Selection
+) -> pd.DataFrame:
+    """The sheet's columns for a selection. A random row gets no suggestion to sway its verdict."""
+    labels = dataset.labels
+    suggested = np.where(
+        np.isnan(selection.draw_probabilities),
+        posterior.probabilities[selection.rows].argmax(axis=1),
+        GAP,
+    )
+    cells = (labels.decode(labels.codes[selection.rows]), labels.decode(suggested), None)
+    own = pd.DataFrame(dict(zip(OWN_COLUMNS, cells, strict=True)))
+    theirs = content.iloc[selection.rows].reset_index(drop=True)
+    theirs = theirs.rename(columns=lambda n: f"{n} (data)" if n in OWN_COLUMNS else n)
+    return pd.concat([own, theirs], axis=1)

@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from labnoise.cleaning.find.find import find
-from labnoise.cleaning.review.finder_output import Clues, clues_from
+from labnoise.cleaning.review.finder_output import FinderOutput, from_findings
 from labnoise.cleaning.review.inference import infer_labels
-from labnoise.cleaning.review.posterior import Belief, believe
-from labnoise.cleaning.review.selection import next_batch
+from labnoise.cleaning.review.posterior import Posterior, fit_posterior
+from labnoise.cleaning.review.selection import select_rows
 from labnoise.cleaning.sheets import Checks, as_checks
 from labnoise.data.dataset.dataset import Dataset
 from labnoise.stats.arrays import Ints
@@ -25,31 +25,31 @@ def simulate_review(
         answers: The code that the reviewer would give for each row. Only checked rows are read.
     """
     with one_thread():
-        clues = clues_from(find(dataset))
-        *_, (done, belief) = simulate_rounds(clues, answers, checks, per_round, seed)
-        inferred = infer_labels(clues, belief, done)
-    codes = clues.given.copy()
+        finder = from_findings(find(dataset))
+        *_, (done, posterior) = simulate_rounds(finder, answers, checks, per_round, seed)
+        inferred = infer_labels(finder, posterior, done)
+    codes = finder.given.copy()
     codes[done.rows[done.is_decided]] = done.codes[done.is_decided]
     codes[inferred.rows] = inferred.codes
     return codes
 
 
 def simulate_rounds(
-    clues: Clues, answers: Ints, checks: int, per_round: int, seed: int
-) -> Iterator[tuple[Checks, Belief]]:
-    """The verdicts and the belief at the start, and after each round. No sheet is kept."""
-    done = as_checks(None, clues.dataset, "review")
-    belief = believe(clues, done)
-    yield done, belief
+    finder: FinderOutput, answers: Ints, checks: int, per_round: int, seed: int
+) -> Iterator[tuple[Checks, Posterior]]:
+    """The verdicts and the posterior at the start, and after each round. No sheet is kept."""
+    done = as_checks(None, finder.dataset, "review")
+    posterior = fit_posterior(finder, done)
+    yield done, posterior
     for before in range(0, checks, per_round):
-        batch = next_batch(clues, belief, done, min(per_round, checks - before), seed=seed)
+        selection = select_rows(finder, posterior, done, min(per_round, checks - before), seed=seed)
         done = replace(
             done,
-            rows=np.append(done.rows, batch.rows),
-            codes=np.append(done.codes, answers[batch.rows]),
-            rounds=np.append(done.rounds, np.full(len(batch.rows), done.n_rounds + 1)),
-            chances=np.append(done.chances, batch.chances),
+            rows=np.append(done.rows, selection.rows),
+            codes=np.append(done.codes, answers[selection.rows]),
+            rounds=np.append(done.rounds, np.full(len(selection.rows), done.n_rounds + 1)),
+            draw_probabilities=np.append(done.draw_probabilities, selection.draw_probabilities),
             facts=(*done.facts, {}),
         )
-        belief = believe(clues, done)
-        yield done, belief
+        posterior = fit_posterior(finder, done)
+        yield done, posterior

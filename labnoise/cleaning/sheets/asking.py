@@ -31,8 +31,7 @@ def ask(
     rows: Ints,
     *,
     shown: pd.DataFrame | None = None,
-    chances: ArrayLike | None = None,
-    row_facts: Mapping[str, ArrayLike] | None = None,
+    probabilities: ArrayLike = np.nan,
     facts: Mapping[str, Any] | None = None,
 ) -> Verdicts:
     """The sheet with `rows` appended, in that order, each with an empty verdict.
@@ -40,8 +39,8 @@ def ask(
     Args:
         shown: What the reviewer sees of each new row. The id comes first and `verdict` second,
             unless an empty column of that name marks its place.
-        chances: Each row's chance of being drawn; NaN, or left out, for rows that were chosen.
-        row_facts, facts: What to remember, as JSON can hold it. Never positions in the dataset,
+        probabilities: Each row's, of being drawn; NaN for a row that was chosen.
+        facts: What to remember, as JSON can hold it. Never positions in the dataset,
             whose rows may come back in another order.
     """
     held, ids = checks.verdicts, ids_of(dataset).iloc[rows].reset_index(drop=True)
@@ -53,12 +52,11 @@ def ask(
         raise InputError(f"The sheet needs the name {ids.name!r}. Rename the id column.")
     if not len(rows):
         return held
-    drawn = np.broadcast_to(np.asarray(np.nan if chances is None else chances, float), len(rows))
+    drawn = np.broadcast_to(np.asarray(probabilities, float), len(rows))
     handed_out = Round(
-        as_texts(ids).tolist(),
-        [None if np.isnan(chance) else chance for chance in drawn.tolist()],
-        {name: np.asarray(values).tolist() for name, values in (row_facts or {}).items()},
-        dict(facts or {}),
+        ids=as_texts(ids).tolist(),
+        chances=[None if np.isnan(value) else value for value in drawn.tolist()],
+        facts=dict(facts or {}),
     )
     record = held.record or Record(checks.purpose, str(ids.name), fingerprint(dataset))
     record = replace(record, rounds=(*record.rounds, handed_out))

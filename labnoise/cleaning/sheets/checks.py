@@ -26,7 +26,7 @@ class Checks:
         rows: Positions in the dataset, each at most once.
         codes: A label's code, or `BLANK`, `UNSURE` or `REMOVE`, which are negative.
         rounds: From 1; 0 for a row that the reviewer added.
-        chances: The chance of being drawn in its round; NaN for a row that was chosen.
+        draw_probabilities: Of being drawn in its round; NaN for a row that was chosen.
         facts: What the command remembered about each round.
         verdicts: The sheet that all this was read from, with its ids repaired.
         absent: Those of `rows` whose lines are no longer on the sheet. They are `BLANK`.
@@ -36,8 +36,7 @@ class Checks:
     rows: Ints
     codes: Ints
     rounds: Ints
-    chances: Floats
-    row_facts: pd.DataFrame
+    draw_probabilities: Floats
     facts: tuple[Mapping[str, Any], ...]
     verdicts: Verdicts
     absent: Ints
@@ -49,7 +48,7 @@ class Checks:
 
     @property
     def is_random(self) -> Bools:
-        return ~np.isnan(self.chances)
+        return ~np.isnan(self.draw_probabilities)
 
     @property
     def is_decided(self) -> Bools:
@@ -81,19 +80,17 @@ def as_checks(
     added = added[known[added].argsort()]
     rows = np.concatenate([asked, added])
     sizes = [len(handed_out.ids) for handed_out in rounds]
-    chances = [chance for handed_out in rounds for chance in handed_out.chances]
-    row_facts = [pd.DataFrame(r.row_facts, index=range(len(r.ids))) for r in rounds]
+    drawn = [value for handed_out in rounds for value in handed_out.chances]
     return Checks(
-        held.record.purpose if held.record else purpose,
-        rows,
-        np.array([answers.get(row, BLANK) for row in rows.tolist()], dtype=np.int64),
-        np.repeat([*range(1, len(rounds) + 1), 0], [*sizes, len(added)]),
-        np.array(chances + [None] * len(added), dtype=float),
-        pd.concat([*row_facts, pd.DataFrame(index=range(len(added)))], ignore_index=True),
-        tuple(handed_out.facts for handed_out in rounds),
-        _with_repaired_ids(held, ids, lines),
-        np.setdiff1d(asked, lines),
-        (*_clashing_words(labels), *_edited_labels(held, lines, answers, dataset.labels)),
+        purpose=held.record.purpose if held.record else purpose,
+        rows=rows,
+        codes=np.array([answers.get(row, BLANK) for row in rows.tolist()], dtype=np.int64),
+        rounds=np.repeat([*range(1, len(rounds) + 1), 0], [*sizes, len(added)]),
+        draw_probabilities=np.array(drawn + [None] * len(added), dtype=float),
+        facts=tuple(handed_out.facts for handed_out in rounds),
+        verdicts=_with_repaired_ids(held, ids, lines),
+        absent=np.setdiff1d(asked, lines),
+        notes=(*_clashing_words(labels), *_edited_labels(held, lines, answers, dataset.labels)),
     )
 
 
@@ -180,13 +177,10 @@ def _clashing_words(labels: Coded) -> list[str]:
 def _edited_labels(
     held: Verdicts, lines: Ints, answers: Mapping[int, int], labels: Coded
 ) -> list[str]:
-    """A reviewer may correct the label where it is shown, and think the row done."""
+    """Warn where a reviewer edited the `label` column in place of giving a verdict."""
     record = held.record
-    if (
-        not record
-        or record.purpose != "review"
-        or "label" not in {*held.sheet} - {record.id_column}
-    ):
+    shows_label = record and record.purpose == "review" and record.id_column != "label"
+    if not shows_label or "label" not in held.sheet:
         return []
     shown = match_labels(held.sheet["label"].reset_index(drop=True), labels)
     is_open = (lines != GAP) & ~np.isin(lines, list(answers))

@@ -101,7 +101,7 @@ def _check_nothing_lost(before: Verdicts, after: Verdicts) -> None:
 
 def _storable(sheet: pd.DataFrame) -> pd.DataFrame:
     """A column read as text and continued with numbers becomes text throughout."""
-    loose = [name for name in sheet if sheet[name].dtype == object]
+    loose = [name for name in sheet.columns if sheet[name].dtype == object]
     kinds = {name: pd.api.types.infer_dtype(sheet[name]) for name in loose}
     mixed = [name for name in loose if kinds[name].startswith(("mixed", "empty"))]
     return sheet.assign(**{name: as_text(sheet[name]) for name in mixed})
@@ -119,7 +119,7 @@ def _read_record(side: Path, sheet: pd.DataFrame) -> Record | None:
         content: dict[str, Any] = json.loads(side.read_bytes())
         is_newer = content["format"] > FORMAT
         if not is_newer:
-            rounds = tuple(Round(**stored) for stored in content["rounds"])
+            rounds = tuple(Round(r["ids"], r["chances"], r["facts"]) for r in content["rounds"])
             record = Record(
                 content["purpose"], content["id_column"], content["fingerprint"], rounds
             )

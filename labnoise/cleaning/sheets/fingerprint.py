@@ -13,8 +13,8 @@ from labnoise.cleaning.sheets.sheet import as_texts
 from labnoise.data.dataset.dataset import Dataset
 from labnoise.errors import listed
 
-# Formats round numbers differently, so a column of numbers is a weighted sum that may move this
-# far, as a share of the column's length as a vector.
+# File formats round differently, so numbers are not hashed. Their digest is a weighted sum, which
+# may move by this share of the column's Euclidean norm.
 ROUNDING = 1e-6
 
 
@@ -87,5 +87,5 @@ def _hashes(texts: pd.Series) -> NDArray[np.uint64]:
 
 
 def _digest(numbers: NDArray[np.uint64]) -> str:
-    """A sum, so that order does not count, of hashes, so that a swap of two cells does."""
+    """A sum of hashes: reordering the rows keeps it, and swapping two rows' cells changes it."""
     return f"{pd.util.hash_array(numbers, categorize=False).sum():016x}"

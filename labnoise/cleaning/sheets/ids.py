@@ -57,7 +57,7 @@ def rows_of_lines(verdicts: Verdicts, id_column: str, known: pd.Index) -> Ints:
         fits |= {name for name in absent if _mangles_to(name, cell, known)}
         fits = fits or {name for name in fragile if _mangles_to(name, cell, known)}
         names[position] = _only(fits, cell, verdicts.line(int(position)))
-    return known.get_indexer(names)
+    return known.get_indexer(pd.Index(names))
 
 
 def _only(fits: set[str], cell: str, line: str) -> str:

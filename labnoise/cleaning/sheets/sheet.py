@@ -23,14 +23,13 @@ class Round:
 
     Attributes:
         ids: As text.
-        chances: Each row's chance of being drawn in this round; None for a row that was chosen.
-        row_facts: What the command wants to remember about each row.
+        chances: Each row's probability of being drawn; None for a row that was chosen.
+            The name is that of the key in stored records.
         facts: What the command wants to remember about the round.
     """
 
     ids: list[str]
     chances: list[float | None]
-    row_facts: Mapping[str, list[Any]] = field(default_factory=dict)
     facts: Mapping[str, Any] = field(default_factory=dict)
 
 
@@ -78,8 +77,8 @@ class Verdicts:
         ids = as_texts(self.sheet[id_column])
         given = dict(answers)
         by_id = dict(zip(as_texts(list(given)), given.values(), strict=True))
-        if strangers := sorted(by_id.keys() - set(ids)):
-            raise InputError(f"These ids are not on {self.name}: {listed(strangers)}.")
+        if unknown := sorted(by_id.keys() - set(ids)):
+            raise InputError(f"These ids are not on {self.name}: {listed(unknown)}.")
         by_id = dict(compress(by_id.items(), as_texts(list(by_id.values())) != ""))
         verdicts = [by_id.get(*pair) for pair in zip(ids, self.sheet[VERDICT], strict=True)]
         column = pd.Series(verdicts, index=self.sheet.index, dtype=object)
@@ -95,12 +94,12 @@ class Verdicts:
             old, new = (n.where(n != "", ids) for n, ids in zip(numbers, (old, new), strict=True))
         kept = ~old.isin(new).to_numpy()
         if not numbered and not new.isin(old).all():
-            # A mangled id is recognised by the unanswered line that went missing.
+            # Drop the unanswered lines, so that `rows_of_lines` can match mangled ids to them.
             kept &= (as_texts(self.sheet[VERDICT]) != "").to_numpy()
         return appended(self.sheet[kept], lines) if kept.any() else lines.copy()
 
     def line(self, position: int) -> str:
-        """Where a row is. The header is line 1; blank lines are not counted, so say more."""
+        """Name a line for a message. Blank lines put the count off, so add its `sheet_no`."""
         numbers = as_texts(self.sheet[NUMBER]) if NUMBER in self.sheet else None
         known = f" ({numbers[position]})" if numbers is not None and numbers[position] else ""
         return f"line {position + 2} of {self.name}{known}"

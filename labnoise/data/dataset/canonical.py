@@ -72,7 +72,7 @@ def canonical_form(typed: Dataset) -> CanonicalForm:
             features = features.iloc[:, _table_order(features, codes)]
         named = {column.name: column for column in typed.columns if not column.reason}
         columns = tuple(named[name] for name in features)
-        hashes = hash_pandas_object(features, index=False, categorize=False).to_numpy(np.uint64)
+        hashes = np.asarray(hash_pandas_object(features, index=False, categorize=False), np.uint64)
     groups = np.zeros_like(codes) if typed.groups is None else typed.groups.codes
     order = np.lexsort((groups, codes, hashes))
     return CanonicalForm(features=features, columns=columns, hashes=hashes, order=order)

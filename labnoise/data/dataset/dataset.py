@@ -33,7 +33,7 @@ class Dataset:
         labels: The given labels, which may have gaps.
         columns: How each column of a table is used. Empty for features that stay as given.
         ids: One id per row, unique, named after the user's id column; None if there is none.
-        groups: Rows of one group never vouch for each other, nor straddle a split.
+        groups: Rows of one group are always on the same side of a split or a fold.
         probabilities: Rows × classes, out of fold, in the order of `labels.names`.
         is_test: The user's own test rows.
         table: The table as it was read, every column intact.
@@ -142,9 +142,9 @@ class Dataset:
         with naming(table):
             labels = _classes(whole[label], spellings, decimal_mark(whole))
             rest = whole.drop(columns=[n for n in {label, id, group, *ignored} if n is not None])
-            chances = None
+            matrix = None
             if probabilities is not None:
-                labels, chances, used = from_columns(rest, probabilities, labels)
+                labels, matrix, used = from_columns(rest, probabilities, labels)
                 rest = rest.drop(columns=used)
             features, columns, feature_notes = choose_features(rest, labels, n_train)
         if test is not None:
@@ -154,12 +154,12 @@ class Dataset:
         ids = None if id is None else whole[id].reset_index(drop=True)
         roles = [name for name in whole.columns if name not in rest.columns]
         return cls(
-            features,
-            labels,
-            tuple(columns),
+            features=features,
+            labels=labels,
+            columns=tuple(columns),
             ids=ids if test is None or (ids is not None and _are_ids(ids)) else None,
             groups=None if group is None else _groups(whole[group]),
-            probabilities=chances,
+            probabilities=matrix,
             is_test=None if test is None else np.arange(len(whole)) >= n_train,
             table=whole,
             label_column=label,
@@ -210,13 +210,13 @@ def _with_arrays(dataset: Dataset, ids: Any, groups: Any, probabilities: Any) ->
     _check_length("groups", groups, dataset.n_rows)
     if ids is not None:
         ids = as_series(ids)
-        dataset = replace(dataset, ids=ids.rename(ids.name or "id"))
-        _check_ids(dataset.ids)
+        _check_ids(ids := ids.rename(ids.name or "id"))
+        dataset = replace(dataset, ids=ids)
     if groups is not None:
         dataset = replace(dataset, groups=_groups(groups))
     if probabilities is not None:
-        labels, chances = from_array(probabilities, dataset.labels)
-        dataset = replace(dataset, labels=labels, probabilities=chances)
+        labels, matrix = from_array(probabilities, dataset.labels)
+        dataset = replace(dataset, labels=labels, probabilities=matrix)
     return dataset
 
 

@@ -37,8 +37,8 @@ def from_columns(
     spare = 1 - _numbers(table[used]).sum(axis=1)
     for name in [name for name in classes if name not in used]:
         if share_of_numbers(table[name]) == 1:
-            chances = parse_numbers(table[name], decimal_mark(table))[0]
-            if ((chances >= 0) & (chances <= spare + _slack(len(classes)))).all():
+            matrix = parse_numbers(table[name], decimal_mark(table))[0]
+            if ((matrix >= 0) & (matrix <= spare + _slack(len(classes)))).all():
                 used.append(name)
     return *_by_name(table[used], [classes[name] for name in used], labels), used
 
@@ -70,16 +70,16 @@ def _by_name(table: pd.DataFrame, classes: list[Any], labels: Coded) -> tuple[Co
     if len(classes) != labels.n_names:
         twice = table.columns[pd.Series(codes).duplicated(keep=False) | (codes == GAP)]
         raise InputError(f"The columns {listed(twice)} do not name one class each. Remove one.")
-    chances = _numbers(table)
+    matrix = _numbers(table)
     if (np.diff(codes) < 0).any():
-        chances = chances[:, np.argsort(codes)]
-    sums = chances @ np.ones(len(classes))
+        matrix = matrix[:, np.argsort(codes)]
+    sums = matrix @ np.ones(len(classes))
     if (off := np.abs(sums - 1) > _slack(len(classes))).any():
         raise InputError(
             f"The probabilities in {place(table, int(off.argmax()))} add up to {sums[off][0]:.3g},"
             f" not 1. Give one column for every class; these were read: {listed(table.columns)}."
         )
-    return labels, chances / sums[:, None]
+    return labels, matrix / sums[:, None]
 
 
 def _refuse_missing_classes(found: Any, labels: Coded, prefix: str) -> None:
@@ -93,18 +93,18 @@ def _refuse_missing_classes(found: Any, labels: Coded, prefix: str) -> None:
 
 def _numbers(table: pd.DataFrame) -> Floats:
     if all(dtype.kind == "f" for dtype in table.dtypes):
-        chances = table.to_numpy(float)
+        matrix = table.to_numpy(float)
     else:
         mark = decimal_mark(table)
-        chances = np.column_stack([parse_numbers(column, mark)[0] for _, column in table.items()])
-    low, high = chances.min(), chances.max()
+        matrix = np.column_stack([parse_numbers(column, mark)[0] for _, column in table.items()])
+    low, high = matrix.min(), matrix.max()
     if not (low >= -FLOAT_ERROR and high <= 1 + FLOAT_ERROR):
-        bad = ~((chances >= -FLOAT_ERROR) & (chances <= 1 + FLOAT_ERROR))
-        at = bad.any(axis=0).argmax()
+        bad = ~((matrix >= -FLOAT_ERROR) & (matrix <= 1 + FLOAT_ERROR))
+        at = int(bad.any(axis=0).argmax())
         raise InputError(
             f"{first_cell(table.iloc[:, at], bad[:, at])}. Give a probability from 0 to 1."
         )
-    return chances.clip(0) if low < 0 else chances
+    return matrix.clip(0) if low < 0 else matrix
 
 
 def _slack(n_classes: int) -> float:

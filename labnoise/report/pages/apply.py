@@ -95,6 +95,6 @@ def _trial(inference: Inference) -> str:
 def _pairs(result: Corrected) -> Table:
     log = result.log
     moves = log[log["action"] == "relabelled"].astype(TEXT).fillna("(empty)")
-    counts = moves.value_counts(["old_label", "new_label"])
-    rows = [[old, new, f"{count:,}"] for (old, new), count in counts.items()]
+    counts = moves.value_counts(["old_label", "new_label"]).reset_index()
+    rows = [[old, new, f"{count:,}"] for old, new, count in counts.itertuples(index=False)]
     return Table("Corrections", ["From", "To", "Rows"], rows, PAIRS_IN_TERMINAL)

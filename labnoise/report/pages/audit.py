@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from labnoise.cleaning.audit.audit import Audit
-from labnoise.cleaning.audit.findings import Comparison
+from labnoise.cleaning.audit.estimator import ModelComparison
 from labnoise.cleaning.sheets import special_words
 from labnoise.errors import listed
 from labnoise.report.blocks import Block, Interval, IntervalChart, Report, Table, Text
@@ -74,40 +74,24 @@ def _finding(result: Audit) -> str:
 
 
 def _models(result: Audit) -> list[Block]:
-    scores = result.models.items()
-    return [
-        Text(
-            f"{with_interval(result.label_error)} of the old labels are wrong, so a perfect model "
-            f"would score {with_interval(result.ceiling)} against them."
-        ),
-        IntervalChart(
-            "Measured against true accuracy",
-            "true accuracy",
-            [_interval(name, score.accuracy, score.measured) for name, score in scores],
-            beside_label="measured on the old labels",
-        ),
-        *(
-            [
-                IntervalChart(
-                    "Lead of one model over another",
-                    "true difference in accuracy",
-                    [
-                        _interval(f"{c.first} − {c.second}", c.difference, c.measured)
-                        for c in result.comparisons[: len(scores) - 1]
-                    ],
-                    beside_label="measured on the old labels",
-                    bar=0,
-                )
-            ]
-            if result.comparisons
-            else []
-        ),
-        Table(
-            f"From {result.n_reached:,} of {counted(result.n_rows, 'row')}, with 95% intervals",
-            ("model", "measured", "true accuracy"),
-            [(name, percent(s.measured), with_interval(s.accuracy)) for name, s in scores],
-        ),
-    ]
+    scores, beside = result.models.items(), "measured on the old labels"
+    errors = Text(
+        f"{with_interval(result.label_error)} of the old labels are wrong, so a perfect model "
+        f"would score {with_interval(result.ceiling)} against them."
+    )
+    accuracies = [_interval(name, score.accuracy, score.measured) for name, score in scores]
+    title = "Measured against true accuracy"
+    charts = [IntervalChart(title, "true accuracy", accuracies, beside_label=beside)]
+    if pairs := result.comparisons[: len(scores) - 1]:
+        leads = [_interval(f"{c.first} − {c.second}", c.difference, c.measured) for c in pairs]
+        title, axis = "Lead of one model over another", "true difference in accuracy"
+        charts.append(IntervalChart(title, axis, leads, beside_label=beside, bar=0))
+    table = Table(
+        f"From {result.n_reached:,} of {counted(result.n_rows, 'row')}, with 95% intervals",
+        ("model", "measured", "true accuracy"),
+        [(name, percent(s.measured), with_interval(s.accuracy)) for name, s in scores],
+    )
+    return [errors, *charts, table]
 
 
 def _comparisons(result: Audit) -> list[Block]:
@@ -183,7 +167,7 @@ def _are_level(result: Audit) -> bool:
     return len({reviewer.n_verdicts for reviewer in result.reviewers}) == 1
 
 
-def _call(comparison: Comparison) -> str:
+def _call(comparison: ModelComparison) -> str:
     if comparison.is_settled:
         return "better"
     if comparison.rows_to_settle:
@@ -191,7 +175,7 @@ def _call(comparison: Comparison) -> str:
     return "equal" if _is_tie(comparison) else "too close for more rows to settle"
 
 
-def _is_tie(comparison: Comparison) -> bool:
+def _is_tie(comparison: ModelComparison) -> bool:
     return comparison.difference.low == comparison.difference.high == 0
 
 

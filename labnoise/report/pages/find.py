@@ -21,8 +21,8 @@ MAX_CLASSES_NAMED = 5
 
 
 def build(found: Findings) -> Report:
-    tone: Any = "plain" if found.trust == "good" else "warning"
-    blocks: list[Block] = [Text(f"Trust: {found.trust}. {' '.join(found.reasons)}", tone)]
+    trust = f"Trust: {found.trust}. {' '.join(found.reasons)}"
+    blocks: list[Block] = [Text(trust, "plain" if found.trust == "good" else "warning")]
     if found.n_flagged:
         blocks += [*_suspects(found), *_swaps(found)]
     if notes := [*_unjudged(found), *_copies(found), *found.notes]:
@@ -74,8 +74,7 @@ def _suspects(found: Findings) -> list[Block]:
     if lines := excerpts(found.dataset, rows):
         header, columns = [*header, "content"], [*columns, lines]
     cells = list(zip(*columns, strict=True))
-    cut = f" ({len(rows)} of {whole(found.n_flagged)})" if len(rows) < found.n_flagged else ""
-    title = f"Most suspect first{cut}"
+    title = f"The most suspect of {counted(found.n_flagged, 'flagged row')}"
     blocks: list[Block] = [Table(title, header, cells, TERMINAL_ROWS)]
     if pictures := images(found.dataset, rows[:IMAGES_SHOWN]):
         captions = [f"{row}: {label} → {other}" for row, label, other, *_ in cells[:IMAGES_SHOWN]]

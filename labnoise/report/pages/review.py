@@ -17,7 +17,7 @@ MIN_FOR_A_GUESS = 20  # with fewer random rows, one verdict moves the guess by t
 
 def build(result: Review) -> Report:
     blocks: list[Block] = [Text(text) for text in _paragraphs(result) if text]
-    if result.clues.trust == "none":
+    if result.finder_output.trust == "none":
         warning = "The features say little about the labels, so distrust the suggestions."
         blocks.append(Text(warning, "warning"))
     if rounds := _rounds(result):
@@ -42,7 +42,7 @@ def as_json(result: Review) -> dict[str, Any]:
         "next_yield": result.next_yield,
         "stop": result.stop,
         "n_inferable": len(result.inference.rows),
-        "trust": result.clues.trust,
+        "trust": result.finder_output.trust,
         "rounds": _rounds(result),
         "notes": notes_on(result.checks, result.dataset),
         "input": dataset_json(result.dataset),

@@ -80,7 +80,7 @@ def copy_sets(form: CanonicalForm, codes: Ints) -> Ints:
     features, columns, hashes, order = form.features, form.columns, form.hashes, form.order
     if sparse.issparse(features) and _holds_numbers(features):
         features = pd.DataFrame(features.toarray() * 1.0).rename(columns=str)
-        columns = tuple(Column(name, "numeric") for name in features)
+        columns = tuple(Column(name, "numeric") for name in features.columns)
     _, first, distinct = np.unique(hashes[order], return_index=True, return_inverse=True)
     sets = _near_copies(features, columns, order[first])
     has_near_copies = (np.bincount(sets)[sets] > 1)[distinct]

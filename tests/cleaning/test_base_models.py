@@ -9,9 +9,9 @@ from scipy.spatial.distance import cdist
 from sklearn.kernel_ridge import KernelRidge
 
 from labnoise.cleaning.find import smoothers
-from labnoise.cleaning.find.base_models import held_out_views
+from labnoise.cleaning.find.base_models import fit_base_models
 from labnoise.cleaning.find.blend import fit_blend
-from labnoise.cleaning.find.folds import Folds
+from labnoise.cleaning.find.rows import Folds
 from labnoise.data.dataset import neighbours
 from labnoise.data.dataset.encoder import Embedding
 from tests.cleaning.suspect_data import blobs
@@ -27,8 +27,8 @@ def test_a_folds_scores_ignore_its_own_labels(most_rows_exact, monkeypatch):
     points = POINTS.astype(np.float32)
     content = Embedding(points, 0, 0, sparse.csr_array(np.maximum(points, 0)))
     own = FOLDS.fold == 0
-    before = held_out_views(content, FOLDS)
-    after = held_out_views(content, replace(FOLDS, codes=np.where(own, (TRUTH + 1) % 3, TRUTH)))
+    before = fit_base_models(content, FOLDS)
+    after = fit_base_models(content, replace(FOLDS, codes=np.where(own, (TRUTH + 1) % 3, TRUTH)))
     for one, other in zip(
         before.relearnt + before.plain, after.relearnt + after.plain, strict=True
     ):
@@ -54,7 +54,7 @@ def test_searching_in_cells_finds_most_neighbours(monkeypatch):
     assert np.mean(rough.rows[:, 0] == exact.rows[:, 0]) > 0.9
 
 
-def test_the_blend_recovers_a_noise_matrix_and_ignores_an_idle_view():
+def test_the_blend_recovers_a_noise_matrix_and_ignores_a_useless_model():
     rng = np.random.default_rng(0)
     noise = np.array([[0.7, 0.3, 0], [0.1, 0.9, 0], [0, 0, 1]])
     points, truth = blobs(3000, n_columns=3, apart=4)

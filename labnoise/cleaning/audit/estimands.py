@@ -10,21 +10,21 @@ from labnoise.stats.estimate import Estimate
 from labnoise.stats.stratified import Sample, total_bounds
 
 UNKNOWN = -1
-# The gap must be 1.96 + 0.84 standard errors, for four chances in five of being told from 0.
+# The gap must be 1.96 + 0.84 standard errors, to be told from 0 with 80% power.
 SETTLING_TAIL = 0.00256
 
 
 @dataclass(frozen=True, eq=False)
-class Measure:
+class Estimand:
     """The share of rows where `gains` is the true label, less the share where `loses` is.
 
-    Each row is scored by how much its verdict changes what the key says. That change is 0 on most
-    rows, for any model, which is what makes a small sample go far.
+    Each row is scored by how much its verdict changes its worth under the given label. That is 0
+    on most rows, for any model, which is what makes a small sample go far.
 
     Attributes:
         base: What each row is taken to be worth before it is checked.
         least, most: The range of the change on each row.
-        floor, ceiling: Those, over each stratum.
+        floor, ceiling: The range of the change over each stratum.
     """
 
     design: Design
@@ -39,21 +39,32 @@ class Measure:
     totals: tuple[float, float, float]  # of base, least and most
 
 
-def measure(design: Design, key: Ints, gains: Ints, loses: Ints | None = None) -> Measure:
-    """The accuracy of the labels `gains`, or its lead over `loses`. A gap is never right."""
-    loses = np.full(len(key), UNKNOWN) if loses is None else loses
+def accuracy_of(design: Design, given: Ints, gains: Ints, loses: Ints | None = None) -> Estimand:
+    """The accuracy of the labels `gains`, or its lead over `loses`. A missing one is wrong."""
+    loses = np.full(len(given), UNKNOWN) if loses is None else loses
     counted, differ = design.strata >= 0, gains != loses
-    base = np.zeros(len(key)) if design.is_plain else _worth(gains, loses, key) * counted
+    base = np.zeros(len(given)) if design.is_plain else _worth(gains, loses, given) * counted
     least = -1.0 * (counted & differ & (loses >= 0)) - base
     most = 1.0 * (counted & differ & (gains >= 0)) - base
     members = [design.strata == stratum for stratum in range(len(design.spreads))]
     floor = np.array([least[rows].min(initial=0) for rows in members])
     ceiling = np.array([most[rows].max(initial=0) for rows in members])
     totals = (float(base.sum()), float(least.sum()), float(most.sum()))
-    return Measure(design, design.sizes, gains, loses, base, least, most, floor, ceiling, totals)
+    return Estimand(
+        design=design,
+        sizes=design.sizes,
+        gains=gains,
+        loses=loses,
+        base=base,
+        least=least,
+        most=most,
+        floor=floor,
+        ceiling=ceiling,
+        totals=totals,
+    )
 
 
-def estimate(of: Measure, rows: Ints, truths: Ints) -> Estimate:
+def estimate(of: Estimand, rows: Ints, truths: Ints) -> Estimate:
     """`truths` is people × `rows`: the labels that each row may have, or `UNKNOWN` for any.
 
     The interval allows for every way that the unsettled rows could come out.
@@ -72,15 +83,15 @@ def estimate(of: Measure, rows: Ints, truths: Ints) -> Estimate:
     )
 
 
-def rows_to_settle(lead: Measure, rows: Ints, truths: Ints) -> int | None:
+def rows_to_settle(lead: Estimand, rows: Ints, truths: Ints) -> int | None:
     """About how many more verdicts would show which model leads, if the gap is as it seems.
 
     None if no number would: the two seem equal, or unsettled rows could make up the gap.
     """
-    sample, weights = _with_doubt(_sample(lead, rows, truths)[0])
+    sample, weights = _pad_sample(_sample(lead, rows, truths)[0])
     seen = np.bincount(lead.design.strata[rows], minlength=len(lead.sizes))
     mass = np.bincount(sample.strata, weights, len(lead.sizes))
-    # Strata not reached yet will be, so they are taken as the key has them.
+    # Strata not reached yet will be, so they are taken at their given labels.
     sample = replace(sample, sizes=np.where(seen > 0, lead.sizes, 0))
     left, more = int(lead.sizes.sum()) - len(rows), 10
     while True:
@@ -94,10 +105,10 @@ def rows_to_settle(lead: Measure, rows: Ints, truths: Ints) -> int | None:
         more = int(float(f"{more * 1.25 + 10:.2g}"))
 
 
-def _with_doubt(sample: Sample) -> tuple[Sample, Floats]:
-    """A few rows that came out alike do not show that all will.
+def _pad_sample(sample: Sample) -> tuple[Sample, Floats]:
+    """Pad the sample, so that a stratum whose few rows all agree does not get a variance of 0.
 
-    Each stratum that can vary gets half a row more, a step to either side of its mean.
+    Each stratum that can vary gets two rows of weight 1/4, at its mean plus and minus 1.
     """
     seen = np.bincount(sample.strata, minlength=len(sample.sizes))
     varying = np.flatnonzero((sample.floor < sample.ceiling) & (seen > 0))
@@ -115,7 +126,7 @@ def _worth(gains: Ints, loses: Ints, truth: Ints) -> Floats:
     return (gains == truth).astype(float) - (loses == truth)
 
 
-def _sample(of: Measure, rows: Ints, truths: Ints) -> tuple[Sample, Floats]:
+def _sample(of: Estimand, rows: Ints, truths: Ints) -> tuple[Sample, Floats]:
     """The sample, and each row's likeliest change: NaN where anything could be true."""
     changes = _worth(of.gains[rows], of.loses[rows], truths) - of.base[rows]
     unknown = (truths == UNKNOWN).any(axis=0)
