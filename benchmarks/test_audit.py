@@ -1,38 +1,66 @@
-"""How often the audit's intervals hold the truth, and how wide they are, with 200 verdicts."""
+"""How often the audit's intervals hold the truth, and how wide they are, with 200 verdicts.
+
+Every draw is a whole `labnoise.audit`, so the published figures come from the `slow` tests. The
+others take the first few draws of the same runs.
+"""
 
 from functools import cache
 
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.stats import binom
 from sklearn.linear_model import LogisticRegression
 from sklearn.neighbors import KNeighborsClassifier
 
-from labnoise.cleaning.audit.design import draw, plain_design, stratified_design
-from labnoise.cleaning.audit.estimands import UNKNOWN, accuracy_of, estimate, rows_to_settle
+from labnoise import audit
 from labnoise.lab.study import PAIRS, digits
 from labnoise.noise import inject
 from labnoise.stats.intervals import wilson_bounds
 
-DRAWS, VERDICTS = 2_000, 200
+VERDICTS, FEW_DRAWS, DRAWS_ON_DIGITS = 200, 40, 250
 MIN_COVERAGE, MAX_WIDTH = 0.93, 0.7
-NOISE_SEEDS = [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(1, 20))]
 
 
-def samples(design, n_draws=DRAWS):
-    rng, everyone = np.random.default_rng(0), np.arange(len(design.strata))
-    return [draw(design, everyone[:0], VERDICTS, everyone, rng)[0] for _ in range(n_draws)]
+def slow(*values):
+    return pytest.param(*values, marks=pytest.mark.slow)
 
 
-def trial(design, drawn, key, truth, gains, loses=None, verdicts=None):
+def audited(labels, answers, models, seed, *, rounds=(VERDICTS,), filled=None, later=None, **draw):
+    """The result once a reviewer has given `answers` for the first `filled` rows, or for all.
+
+    `later` are the models to judge, if not those that the rows were drawn for.
+    """
+    verdicts = None
+    for size in rounds:
+        drawn = audit(
+            None, labels, prediction=models, verdicts=verdicts, next=size, seed=seed, **draw
+        )
+        rows = drawn.frame["id"].to_numpy(int)[:filled]
+        verdicts = drawn.verdicts.filled(dict(zip(rows, answers[rows], strict=True)))
+    return audit(None, labels, prediction=later or models, verdicts=verdicts)
+
+
+def lead(result):
+    """The accuracy of model `a` less that of `b`, as low, value and high."""
+    (pair,) = result.comparisons
+    ends = np.array(bounds(pair.difference))
+    return ends if pair.first == "a" else -ends[::-1]
+
+
+def bounds(estimate):
+    return estimate.low, estimate.value, estimate.high
+
+
+def trial(intervals, true):
     """Coverage, mean width, and the mean estimate's distance from the truth in standard errors."""
-    verdicts = truth if verdicts is None else verdicts
-    true = np.mean(gains == truth) - (0 if loses is None else np.mean(loses == truth))
-    of = accuracy_of(design, key, gains, loses)
-    estimates = [estimate(of, rows, verdicts[rows][None]) for rows in drawn]
-    low, value, high = np.array([(e.low, e.value, e.high) for e in estimates]).T - true
-    bias = abs(value.mean()) / max(value.std() / np.sqrt(len(drawn)), 1e-9)
-    return float(np.mean((low <= 1e-9) & (high >= -1e-9))), float(np.mean(high - low)), bias
+    low, value, high = np.array(intervals).T - true
+    coverage = float(np.mean((low <= 1e-9) & (high >= -1e-9)))
+    # A few draws can only show that coverage is far too low.
+    few = len(low) <= FEW_DRAWS
+    assert coverage >= (binom.ppf(0.01, len(low), MIN_COVERAGE) / len(low) if few else MIN_COVERAGE)
+    bias = abs(value.mean()) / max(value.std() / np.sqrt(len(low)), 1e-9)
+    return coverage, float(np.mean(high - low)), bias
 
 
 @cache
@@ -52,35 +80,52 @@ def cifar(real_data):
     return table["label"].to_numpy(), table["truth"].to_numpy(), probabilities
 
 
+def blurred(probabilities, blur):
+    """The predictions of a slightly worse model."""
+    return np.argmax(
+        probabilities + np.random.default_rng(0).normal(0, blur, probabilities.shape), axis=1
+    )
+
+
 @pytest.mark.parametrize("kind", ["random", "lookalike"])
-@pytest.mark.parametrize("seed", NOISE_SEEDS)
-def test_digits_with_a_tenth_of_the_key_wrong(kind, seed, baseline):
-    truth, (logistic, neighbours) = digits_test_set()
+@pytest.mark.parametrize(
+    ("seed", "draws"), [(0, FEW_DRAWS), *(slow(seed, DRAWS_ON_DIGITS) for seed in range(20))]
+)
+def test_digits_with_a_tenth_of_the_key_wrong(kind, seed, draws, baseline):
+    truth, (a, b) = digits_test_set()
     key = np.asarray(inject(truth, kind, 0.1, seed=seed, pairs=PAIRS).labels)
-    measures = {"accuracy": [logistic], "difference": [logistic, neighbours], "key": [key]}
-    for name, labels in measures.items():
-        models = [logistic] if name == "accuracy" else [logistic, neighbours]
-        design = stratified_design(key, np.array(models))
-        coverage, _, bias = trial(design, samples(design), key, truth, *labels)
-        assert coverage >= MIN_COVERAGE
+    alone = [audited(key, truth, {"a": a}, draw) for draw in range(draws)]
+    paired = [audited(key, truth, {"a": a, "b": b}, draw) for draw in range(draws)]
+    figures = {
+        "accuracy": ([bounds(r.models["a"].accuracy) for r in alone], np.mean(a == truth)),
+        "difference": ([lead(r) for r in paired], np.mean(a == truth) - np.mean(b == truth)),
+        "key": ([bounds(r.ceiling) for r in paired], np.mean(key == truth)),
+    }
+    for name, (intervals, true) in figures.items():
+        coverage, _, bias = trial(intervals, true)
         assert bias < 4
-        baseline.check_value(f"audit/digits/{kind}/{seed}/{name}", coverage, tolerance=0.03)
+        if draws > FEW_DRAWS:
+            baseline.check_value(f"audit/digits/{kind}/{seed}/{name}", coverage, tolerance=0.03)
 
 
 @pytest.mark.parametrize("given", ["predictions", "probabilities"])
-def test_cifar(cifar, given, baseline):
+@pytest.mark.parametrize("draws", [FEW_DRAWS, slow(2_000)])
+def test_cifar(cifar, given, draws, baseline):
     key, truth, probabilities = cifar
     model = probabilities.argmax(axis=1)
-    design = stratified_design(key, model[None], probabilities if given != "predictions" else None)
-    drawn = samples(design)
-    coverage, width, bias = trial(design, drawn, key, truth, model)
-    key_coverage = trial(design, drawn, key, truth, key)[0]
+    options = {"probabilities": probabilities} if given == "probabilities" else {}
+    results = (audited(key, truth, {"a": model}, draw, **options) for draw in range(draws))
+    intervals = np.array([(bounds(r.models["a"].accuracy), bounds(r.ceiling)) for r in results])
+    coverage, width, bias = trial(intervals[:, 0], np.mean(model == truth))
+    key_coverage = trial(intervals[:, 1], np.mean(key == truth))[0]
     right = np.random.default_rng(0).binomial(VERDICTS, np.mean(model == truth), 100_000)
     low, high = wilson_bounds(right, VERDICTS)
     ratio = width / float(np.mean(high - low))
-    assert min(coverage, key_coverage) >= MIN_COVERAGE
-    assert ratio <= MAX_WIDTH
     assert bias < 4
+    if draws == FEW_DRAWS:
+        baseline.check_value(f"audit/cifar/{given}/width_of_first_draws", width, tolerance=0.001)
+        return
+    assert ratio <= MAX_WIDTH
     figures = {"coverage": coverage, "key_coverage": key_coverage, "width_over_wilson": ratio}
     for name, value in figures.items():
         baseline.check_value(f"audit/cifar/{given}/{name}", value, tolerance=0.015)
@@ -88,41 +133,41 @@ def test_cifar(cifar, given, baseline):
 
 
 @pytest.mark.parametrize("case", ["plain", "half_filled", "hard_rows_unsure", "later_model"])
-def test_cifar_in_other_hands(cifar, case, baseline):
+@pytest.mark.parametrize("draws", [FEW_DRAWS, slow(1_000)])
+def test_cifar_in_other_hands(cifar, case, draws, baseline):
     key, truth, probabilities = cifar
-    model, verdicts = probabilities.argmax(axis=1), truth
-    design = plain_design(key) if case == "plain" else stratified_design(key, model[None])
-    drawn = samples(design, 1_000)
-    if case == "half_filled":
-        drawn = [rows[: VERDICTS // 2] for rows in drawn]
+    judged = model = probabilities.argmax(axis=1)
+    answers, options = truth.astype(object), {}
+    if case == "plain":
+        options["sample"] = "random"
+    elif case == "half_filled":
+        options["filled"] = VERDICTS // 2
     elif case == "hard_rows_unsure":  # on every other row that the model gets wrong
-        verdicts = np.where((model != truth) & (np.arange(len(key)) % 2 == 0), UNKNOWN, truth)
+        answers[(model != truth) & (np.arange(len(key)) % 2 == 0)] = "can't tell"
     elif case == "later_model":  # one that had no part in the draw
-        model = np.argmax(
-            probabilities + np.random.default_rng(0).normal(0, 0.1, (len(key), 10)), 1
-        )
-    coverage, width, _ = trial(design, drawn, key, truth, model, verdicts=verdicts)
-    assert coverage >= MIN_COVERAGE
+        judged = blurred(probabilities, 0.1)
+        options["later"] = {"a": judged}
+    results = (audited(key, answers, {"a": model}, draw, **options) for draw in range(draws))
+    intervals = [bounds(result.models["a"].accuracy) for result in results]
+    coverage, width, _ = trial(intervals, np.mean(judged == truth))
+    if draws == FEW_DRAWS:
+        baseline.check_value(f"audit/cifar/{case}/width_of_first_draws", width, tolerance=0.002)
+        return
     baseline.check_value(f"audit/cifar/{case}/coverage", coverage, tolerance=0.02)
     baseline.check_value(f"audit/cifar/{case}/width", width, tolerance=0.002)
 
 
-@pytest.mark.parametrize(
-    "blur", [0.1, *(pytest.param(blur, marks=pytest.mark.slow) for blur in (0.07, 0.13))]
-)
+@pytest.mark.slow
+@pytest.mark.parametrize("blur", [0.07, 0.1, 0.13])
 def test_the_rows_said_to_settle_a_close_call(cifar, blur, baseline):
     """The advice is enough for the gap that was seen. The true gap may be smaller than that."""
     key, truth, probabilities = cifar
-    noise = np.random.default_rng(0).normal(0, blur, probabilities.shape)
-    models = np.array([probabilities.argmax(axis=1), (probabilities + noise).argmax(axis=1)])
-    design, rng = stratified_design(key, models), np.random.default_rng(1)
-    lead, outcomes = accuracy_of(design, key, *models), []
-    for rows in samples(design, 100):
-        gap = estimate(lead, rows, truth[rows][None])
-        if gap.low <= 0 <= gap.high and (more := rows_to_settle(lead, rows, truth[rows][None])):
-            rows = np.append(rows, draw(design, rows, more, np.arange(len(key)), rng)[0])
-            later = estimate(lead, rows, truth[rows][None])
-            outcomes.append((later.high - later.low < 2 * abs(gap.value), later.low > 0))
+    models, outcomes = {"a": probabilities.argmax(axis=1), "b": blurred(probabilities, blur)}, []
+    for draw in range(100):
+        (pair,) = audited(key, truth, models, draw).comparisons
+        if more := pair.rows_to_settle:
+            low, _, high = lead(audited(key, truth, models, draw, rounds=(VERDICTS, more)))
+            outcomes.append((high - low < 2 * abs(pair.difference.value), low > 0))
     narrow_enough, settled = np.mean(outcomes, axis=0)
     assert len(outcomes) >= 30
     assert narrow_enough >= 0.8

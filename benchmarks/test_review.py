@@ -16,12 +16,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
-from labnoise import find
-from labnoise.cleaning.review.finder_output import from_findings
-from labnoise.cleaning.review.forecast import expected_yield
-from labnoise.cleaning.review.inference import infer_labels
-from labnoise.cleaning.review.remaining import found_wrong, remaining_wrong
-from labnoise.cleaning.review.simulation import simulate_rounds
+from labnoise import apply, review
 
 # cleanlab's best classifier of five for each set, and the share of the wrong labels that its
 # ranking then finds. `test_cleanlab_finds_what_we_say` measures them.
@@ -43,38 +38,35 @@ def read(folder, name):
 
 
 @cache
-def clues_and_truth(folder, name):
+def unreviewed(folder, name):
+    """A review with no verdicts, which saves finding again, and the given and true labels by id."""
     table, truth = read(folder, name)
-    found = find(table, "label", id="id", probabilities="p" if "p0" in table else None)
-    return from_findings(found), found.dataset.labels.names.get_indexer(truth)
+    start = review(table, "label", id="id", probabilities="p" if "p0" in table else None)
+    return start, table["label"].set_axis(table["id"]), truth.set_axis(table["id"])
 
 
 @cache
 def run(folder, name, checks, seed):
     """One review in rounds of 10, or of a tenth of `checks`. None checks as many as are wrong."""
-    finder_output, truth = clues_and_truth(folder, name)
-    n_wrong = int((finder_output.given != truth).sum())
+    result, given, truth = unreviewed(folder, name)
+    n_wrong = int((given != truth).sum())
     checks = checks or n_wrong
-    *_, before, (done, posterior) = simulate_rounds(
-        finder_output, truth, checks, max(10, checks // 10), seed
-    )
-    wrong = found_wrong(finder_output.dataset, done)
-    left, inferred = n_wrong - wrong.sum(), infer_labels(finder_output, posterior, done)
-    remaining = remaining_wrong(finder_output.dataset, done, posterior.wrong)
-    last = done.rounds == done.n_rounds
-    forecast = expected_yield(finder_output, before[1], before[0], done.rows[last])
-    fixed, broken = (
-        codes == truth[inferred.rows]
-        for codes in (inferred.codes, finder_output.given[inferred.rows])
-    )
+    size, verdicts = max(10, checks // 10), None
+    for done in range(0, checks, size):
+        last = result = review(result, verdicts=verdicts, next=min(size, checks - done), seed=seed)
+        verdicts = truth.loc[result.frame["id"].tail(result.n_added)]
+    result = review(last, verdicts=verdicts)
+    left, remaining, forecast = n_wrong - result.n_found, result.remaining_wrong, last.next_yield
+    corrected = apply(result, infer=True).frame["label"].to_numpy()
+    gain = left - (corrected != truth.to_numpy()).sum()
     return {
-        "found": wrong.sum() / n_wrong,
+        "found": result.n_found / n_wrong,
         "left": left,
         "covered": remaining.low <= left <= remaining.high,
         "width": remaining.high - remaining.low,
-        "forecast_covered": forecast.low <= wrong[last].sum() <= forecast.high,
-        "gain": fixed.sum() - broken.sum(),
-        "worse": fixed.sum() < broken.sum(),
+        "forecast_covered": forecast.low <= result.n_found - last.n_found <= forecast.high,
+        "gain": gain,
+        "worse": gain < 0,
     }
 
 
@@ -123,12 +115,12 @@ def test_cleanlab_finds_what_we_say(real_data, name):
     codes = pd.factorize(table["label"], sort=True)[0]
     features = table["text"] if "text" in table else table.drop(columns=["id", "label"]).to_numpy()
     if model is None:
-        chances = features
+        probabilities = features
     else:
         words = TfidfVectorizer(ngram_range=(1, 2), min_df=2, sublinear_tf=True)
         features = (words if "text" in table else StandardScaler()).fit_transform(features)
         folds = StratifiedKFold(5, shuffle=True, random_state=0)
-        chances = cross_val_predict(model, features, codes, cv=folds, method="predict_proba")
+        probabilities = cross_val_predict(model, features, codes, cv=folds, method="predict_proba")
     wrong = (table["label"] != truth).to_numpy()
-    worst_first = np.argsort(rank.get_label_quality_scores(codes, chances), kind="stable")
+    worst_first = np.argsort(rank.get_label_quality_scores(codes, probabilities), kind="stable")
     assert wrong[worst_first[: wrong.sum()]].mean() == pytest.approx(share, abs=0.003)

@@ -35,7 +35,7 @@ class Pool:
             rows=np.arange(len(codes)),
             codes=codes,
             rounds=numbers,
-            probabilities=chances,
+            draw_probabilities=chances,
             facts=({},) * len(rounds),
         )
         return remaining_wrong(self.dataset, checks, np.full(self.dataset.n_rows, 0.2))
