@@ -4,13 +4,16 @@ READY := .venv/.ready
 # Work stealing leaves neighbouring cases, which share fits, on one worker.
 PYTEST := $(BIN)/pytest -n auto --dist worksteal -q
 
-.PHONY: lab test full lint frameworks speed
+.PHONY: lab test unit full lint frameworks speed
 
 lab: $(READY)  ## the digits study, checked against baselines/, and its report
 	$(PYTEST) benchmarks/study --study-report lab.html
 
 test: $(READY)  ## the tests and the study
 	$(PYTEST)
+
+unit: $(READY)  ## tests/ alone, without the benchmarks
+	$(PYTEST) tests
 
 full: $(READY)  ## those and the long simulations
 	$(PYTEST) -m ""

@@ -65,7 +65,7 @@ class Suite:
 
 
 @dataclass
-class Outcome:
+class RunSummary:
     """What the gate has to say at the end of a run.
 
     Attributes:
@@ -85,7 +85,7 @@ class Controller:
         self._update, self._force, self._prune = update, force, prune
         self._suites: dict[str, Suite] = defaultdict(Suite)
         self._profiles: dict[str, Profile] = {}
-        self.outcome = Outcome()
+        self.outcome = RunSummary()
 
     def receive(self, encoded: str, test: str, outcome: str) -> None:
         for check in decode(encoded, self._profiles):

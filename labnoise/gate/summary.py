@@ -171,17 +171,23 @@ def _means(group: Sequence[Check], stored: Mapping[str, Entry]) -> str:
         after = [check.entry.values.get(measure) for check in group]
         part = f"{_mean(before)} -> {_mean(after)}"
         if None not in (*before, *after) and all(c.row_sizes.get(measure) for c in group):
-            moved = fmean(rows_moved(check, stored[check.name], measure) for check in group)
-            part += f" ({messages.rows(moved, '+')})"
+            moves = [rows_moved(check, stored[check.name], measure) for check in group]
+            part += f" ({_span(moves)})"
         parts.append(f"{measure} {part}" if group[0].entry.case else part)
     return ", ".join(parts)
+
+
+def _span(moves: Sequence[float]) -> str:
+    """Not their mean, in which moves that each fail could cancel out."""
+    lowest, highest = (messages.rows(move, "+") for move in (min(moves), max(moves)))
+    return highest if lowest == highest else f"{lowest.partition(' ')[0]} to {highest}"
 
 
 def _mean(values: Sequence[float | None]) -> str:
     known = [value for value in values if value is not None]
     if not known:
         return "absent"
-    return messages.number(known[0] if len(known) == 1 else fmean(known))
+    return messages.number(known[0]) if len(known) == 1 else f"{fmean(known):.4g}"
 
 
 def explanations(checks: Iterable[Check], stored: Mapping[str, Entry]) -> Iterator[str]:

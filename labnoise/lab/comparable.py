@@ -99,5 +99,5 @@ def _texts(column: pd.Series) -> pd.Series:
 def _is_plainly_prose(column: pd.Series) -> bool:
     if not isinstance(column.dtype, pd.StringDtype):
         return False
-    sentences = column.str.contains(" ", regex=False)
+    sentences = column.str.contains(" ", regex=False, na=False)
     return bool(sentences.mean() > 0.5 and column.nunique() > len(column) / 2)

@@ -60,7 +60,7 @@ def measure(bench: Bench, case: Case) -> Measured:
 
 def ignores_labels(bench: Bench, case: Case) -> bool:
     """Whether the model gives this case's answers, not all alike, whatever labels it is taught."""
-    truth = bench.setup.split.truth
+    truth = bench.setup.split.train_labels
     noisy = _predict(bench, case, _noisy_labels(bench, case)).prediction
     classes, position = np.unique(truth, return_inverse=True)
     # A robust model may shrug off some noise, so that is only a reason to try all labels wrong.
@@ -72,12 +72,12 @@ def ignores_labels(bench: Bench, case: Case) -> bool:
 
 def _damage(bench: Bench, case: Case) -> Measured:
     noisy = _noisy_labels(bench, case)
-    return _scored(bench, case, noisy, _predict(bench, case, noisy), bench.setup.split.key)
+    return _scored(bench, case, noisy, _predict(bench, case, noisy), bench.setup.split.test_labels)
 
 
 def _finder(bench: Bench, case: Case) -> Measured:
     noisy = _noisy_labels(bench, case)
-    wrong = noisy != bench.setup.split.truth
+    wrong = noisy != bench.setup.split.train_labels
     flagged, warnings = _flag(bench, case, noisy, case.method)
     counts = {
         "wrong": wrong,
@@ -100,26 +100,26 @@ def _repair(bench: Bench, case: Case) -> Measured:
         rows = _training_set(bench, noisy)
         repaired = simulate_review(rows, answers, checks=REVIEW_CHECKS, seed=case.seed)
     elif case.method == "fix-random":
-        repaired = np.where(_random_pick(case, noisy != split.truth), answers, noisy)
+        repaired = np.where(_random_pick(case, noisy != split.train_labels), answers, noisy)
     else:
         flagged, warnings = _flag(bench, case, noisy, "top-k")
         repaired = np.where(flagged, GAP if case.method == "remove" else answers, noisy)
-    scored = _scored(bench, case, noisy, _predict(bench, case, repaired), split.key)
+    scored = _scored(bench, case, noisy, _predict(bench, case, repaired), split.test_labels)
     return replace(scored, warnings=tuple(dict.fromkeys(warnings + scored.warnings)))
 
 
 def _answer_key(bench: Bench, case: Case) -> Measured:
     """`noisy` scores a clean model on a wrong key; in `shared`, training labels are wrong alike."""
     split, points = bench.setup.split, bench.setup.points
-    labels = _noisy_labels(bench, case) if case.method == "shared" else split.truth
+    labels = _noisy_labels(bench, case) if case.method == "shared" else split.train_labels
     if case.method == "shared" and case.kind == "similar" and points is not None:
-        count = int((labels != split.truth).sum())
-        order = _stream(case, split.train_keys, "noise").order(len(labels))
-        _, patches = corrupt_by_row(split.truth, points.train, count, order)
-        key = repeat_mistakes(patches, split.key, points.test)
+        count = int((labels != split.train_labels).sum())
+        order = _stream(case, split.train_id_hashes, "noise").order(len(labels))
+        _, patches = corrupt_by_row(split.train_labels, points.train, count, order)
+        key = repeat_mistakes(patches, split.test_labels, points.test)
     else:
-        noise, stream = bench.setup.noises[case.kind], _stream(case, split.test_keys, "key")
-        key = noise.corrupt(split.key, case.rate, stream, points.test if points else None)
+        noise, stream = bench.setup.noises[case.kind], _stream(case, split.test_id_hashes, "key")
+        key = noise.corrupt(split.test_labels, case.rate, stream, points.test if points else None)
     return _scored(bench, case, np.r_[labels, key], _predict(bench, case, labels), key)
 
 
@@ -129,9 +129,9 @@ def _noisy_labels(bench: Bench, case: Case) -> Ints:
 
 
 def _corrupt(bench: Bench, case: Case, *use: object) -> Ints:
-    setup, stream = bench.setup, _stream(case, bench.setup.split.train_keys, *use)
+    setup, stream = bench.setup, _stream(case, bench.setup.split.train_id_hashes, *use)
     points = setup.points.train if setup.points else None
-    return setup.noises[case.kind].corrupt(setup.split.truth, case.rate, stream, points)
+    return setup.noises[case.kind].corrupt(setup.split.train_labels, case.rate, stream, points)
 
 
 def _stream(case: Case, keys: Ints | None, *use: object) -> Stream:
@@ -150,7 +150,9 @@ def _flag(bench: Bench, case: Case, noisy: Ints, rule: str) -> tuple[Bools, tupl
     )
     if rule == "disagree":
         return flag_disagreements(probabilities, noisy), warnings
-    return flag_least_likely(probabilities, noisy, int((noisy != split.truth).sum())), warnings
+    return flag_least_likely(
+        probabilities, noisy, int((noisy != split.train_labels).sum())
+    ), warnings
 
 
 def _training_set(bench: Bench, noisy: Ints) -> Dataset:

@@ -3,31 +3,25 @@
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from labnoise.data.dataset.dataset import Dataset
 from labnoise.data.tables.shares import parse_share
 from labnoise.errors import InputError
-from labnoise.lab.cases import Case, CaseFailure, CaseResult
-from labnoise.lab.experiments import ANSWER_KEYS, FINDERS, REPAIRS, Bench, ignores_labels, measure
-from labnoise.lab.fingerprints import digest
+from labnoise.lab.experiments import ANSWER_KEYS, FINDERS, REPAIRS, Bench
 from labnoise.lab.grid import DEFAULT_RATES, Grid, chosen, rates_of, seeds_of
 from labnoise.lab.models import DEFAULT_MODELS, named_models
-from labnoise.lab.over_time import range_over_time
-from labnoise.lab.prefitted import LEARNS_NOTHING
-from labnoise.lab.profiling.profiles import Profiles
+from labnoise.lab.prepared import PreparedLab
+from labnoise.lab.results import LabResults, gather
+from labnoise.lab.running.runner import run_cases
 from labnoise.lab.scorers import as_metric
 from labnoise.lab.setup import Encode, Setup, set_up
 from labnoise.noise import KINDS
 from labnoise.stats.arrays import Ints
 
-if TYPE_CHECKING:
-    from labnoise.lab.results import LabResults
 
-
-class Lab:
+class Lab(PreparedLab):
     """Corrupt the training labels on purpose, and measure the damage on true test labels.
 
     Args:
@@ -93,68 +87,14 @@ class Lab:
         if not (grid.models and grid.kinds and grid.rates):
             raise InputError("The lab needs at least one model, one kind of noise and one rate.")
         scorer = as_metric(metric, dataset.labels, positive)
-        self.name, self.metric, self.allow_leaks = name, scorer.name, allow_leaks
-        self.checker_error = parse_share(checker_error, "checker's error")
-        self.setup = set_up(
+        checker_rate = parse_share(checker_error, "checker's error")
+        setup = set_up(
             dataset, named, grid.kinds, pairs=pairs, matrix=matrix, split_seed=split, encode=encode
         )
-        self.grid = _within_reach(grid, self.setup, trim=rates is None)
-        if self.grid.repairs:
-            _check_checker(self.checker_error, self.setup)
-        self._ids = frozenset(map(str, self.grid.cases()))
-        self._bench = Bench(self.setup, scorer, self.checker_error)
-        self._profiles = Profiles(self.setup)
-        self._ranges: dict[str, Mapping[str, float]] = {}
-        self.guess = _guess(self._bench, grid.models[0])
-
-    def cases(self) -> list[Case]:
-        """Every case, in a fixed order. `str(case)` is an id that `pytest -k` can select."""
-        return self.grid.cases()
-
-    def run_case(self, case: Case) -> CaseResult:
-        """Fit and measure one case. The result depends on nothing but the lab and the case."""
-        if case.model not in self.grid.models or case.kind not in self.grid.kinds:
-            raise InputError(f"{case} is not a case of the lab {self.name!r}.")
-        setup, model = self.setup, case.model
-        profile = partial(self._profiles.of, model)
-        try:
-            measured = measure(self._bench, case)
-            leaks = self._leaks(case)
-        except Exception as error:  # the model's own, which goes on as it is
-            vars(error)["labnoise_failure"] = CaseFailure(
-                self.name, case, setup.settings[model], setup.fingerprints[model], profile
-            )
-            if advice := setup.learners[model].advice():
-                error.add_note(advice)
-            raise
-        warnings = setup.warnings[model] + measured.warnings
-        return CaseResult(
-            suite=self.name,
-            case=case,
-            measures=measured.measures,
-            fingerprints={**setup.fingerprints[model], "noise": digest(measured.noisy)},
-            settings=setup.settings[model],
-            fit=digest(measured.noisy, measured.outcome),
-            grid=self._ids,
-            warnings=warnings + (leaks if self.allow_leaks else ()),
-            leaks=() if self.allow_leaks else leaks,
-            predictions=measured.outcome if case.experiment == "damage" else None,  # type: ignore[arg-type]
-            profile=profile,
-            range_over_time=partial(self._range_over_time, model),
-        )
-
-    def _range_over_time(self, model: str) -> Mapping[str, float]:
-        if model not in self._ranges:
-            self._ranges[model] = range_over_time(self._bench, model, self._profiles.times(model))
-        return self._ranges[model]
-
-    def _leaks(self, case: Case) -> tuple[str, ...]:
-        """Trying a model on other labels costs fits, so only its noisiest first case does that."""
-        grid, leaks = self.grid, self.setup.leaks[case.model]
-        tries = Case("damage", "", case.model, grid.kinds[0], grid.rates[-1], grid.seeds[0])
-        if case != tries or not case.rate or self.setup.learners[case.model].built_in or leaks:
-            return leaks
-        return (LEARNS_NOTHING,) if ignores_labels(self._bench, case) else ()
+        grid = _within_reach(grid, setup, trim=rates is None)
+        if grid.repairs:
+            _check_checker(checker_rate, setup)
+        super().__init__(name, grid, Bench(setup, scorer, checker_rate), allow_leaks=allow_leaks)
 
     def run(
         self,
@@ -164,7 +104,7 @@ class Lab:
         journal: str | Path | None = None,
         resume: bool = False,
         progress: Callable[[int, int], object] | None = None,
-    ) -> "LabResults":
+    ) -> LabResults:
         """Run every case. A model that raises fails its own cases, and the rest finish.
 
         Args:
@@ -174,23 +114,9 @@ class Lab:
             resume: Continue from `journal`, unless the data or the models have changed.
             progress: Called with the number of cases finished, and the number in all.
         """
-        from labnoise.lab.results import gather
-        from labnoise.lab.running.runner import run_cases
-
-        self._bench.fits.clear()
-        for learner in self.setup.learners.values():
-            learner.forget()
+        self.forget_fits()
         path = None if journal is None else Path(journal)
         return gather(self, run_cases(self, jobs, scheduler, path, resume, progress))
-
-
-def _guess(bench: Bench, model: str) -> float:
-    """Also tries the metric, before any fit is spent on it."""
-    split = bench.setup.split
-    try:
-        return bench.scoring(model, split.key).of_a_guess(split.truth)
-    except (TypeError, ValueError) as error:
-        raise InputError(f"{bench.metric.name} cannot score these labels. {error}") from error
 
 
 def _kinds(
@@ -215,14 +141,14 @@ def _check_rate(rate: float, setup: Setup, sides: Sequence[Ints]) -> None:
 
 def _check_checker(rate: float, setup: Setup) -> None:
     try:
-        _check_rate(rate, setup, [setup.split.truth])
+        _check_rate(rate, setup, [setup.split.train_labels])
     except InputError as error:
         raise InputError(f"--checker-error is too high. {error}") from None
 
 
 def _within_reach(grid: Grid, setup: Setup, *, trim: bool) -> Grid:
     """Refuse a rate that some kind cannot reach, or with `trim`, stop the rates short of it."""
-    sides = [setup.split.truth, *([setup.split.key] if grid.answer_keys else [])]
+    sides = [setup.split.train_labels, *([setup.split.test_labels] if grid.answer_keys else [])]
     for position, rate in enumerate(grid.rates):
         try:
             _check_rate(rate, setup, sides)

@@ -32,7 +32,7 @@ def _scaled_with_test_rows(split: Split) -> str | None:
     sides = (split.features.train, split.features.test)
     if not isinstance(sides[0], np.ndarray | pd.DataFrame) or sides[0].ndim != 2:
         return None
-    tables = [pd.DataFrame(side).select_dtypes("floating") for side in sides]
+    tables = [pd.DataFrame(side).select_dtypes(np.floating) for side in sides]
     train, test = (table.to_numpy(float, na_value=np.nan) for table in tables)
     whole = np.vstack([train, test])
     # Whole numbers, such as -1 and 1, can balance exactly by design.

@@ -33,18 +33,20 @@ class Limit:
 class Resampled:
     """Test rows × draws: how much each row counts in each draw. Draw 0 is the test set itself."""
 
-    key: Ints
+    labels: Ints
     weights: Floats
     class_rows: Floats
 
 
-def resample(key: Ints, units: Ints, n_classes: int) -> Resampled:
+def resample(labels: Ints, units: Ints, n_classes: int) -> Resampled:
     """A Bayesian bootstrap over units, in which no class ever drops out of a draw."""
     unit_of_row = np.unique(units, return_inverse=True)[1]
     shape = (unit_of_row.max() + 1, DRAWS + 1)
     weights = rng_for("test rows").standard_exponential(shape, dtype=np.float32)[unit_of_row]
     weights[:, 0] = 1
-    return Resampled(key, weights, _per_class(key, np.arange(len(key)), weights, n_classes))
+    return Resampled(
+        labels, weights, _per_class(labels, np.arange(len(labels)), weights, n_classes)
+    )
 
 
 def rates_at_loss(rates: Sequence[float], draws: Iterable[Iterable[Floats]]) -> dict[int, Estimate]:
@@ -84,8 +86,8 @@ def _block_weights(n_blocks: int) -> Floats:
 
 def count_draws(metric: str, test: Resampled, predicted: Ints) -> Floats:
     """A score that comes from counts, on the test rows and then on redrawn ones."""
-    wrong, n_classes = np.flatnonzero(predicted != test.key), len(test.class_rows)
-    missed = _per_class(test.key[wrong], wrong, test.weights, n_classes)
+    wrong, n_classes = np.flatnonzero(predicted != test.labels), len(test.class_rows)
+    missed = _per_class(test.labels[wrong], wrong, test.weights, n_classes)
     if metric != "macro_f1":
         return from_counts(metric, test.class_rows, missed, missed)
     mistaken_for = _per_class(predicted[wrong], wrong, test.weights, n_classes)

@@ -27,10 +27,10 @@ def confused_pairs(
     rows = rng_for("pairs").permutation(len(truth))[:MAX_ROWS]
     with warnings.catch_warnings(action="ignore"):  # a rough fit ranks the pairs well enough
         model, classes = as_model(LogisticRegression()), np.arange(n_classes)
-        chances = out_of_fold(model, points[rows], truth[rows], classes, 0, units[rows])
+        probabilities = out_of_fold(model, points[rows], truth[rows], classes, 0, units[rows])
     # Mean probabilities, unlike counts of mistakes, do not tie.
     members = sparse_counts(truth[rows], np.arange(len(rows)), (n_classes, len(rows)))
-    confusion = members @ chances / np.maximum(members.sum(axis=1), 1)[:, None]
+    confusion = members @ probabilities / np.maximum(members.sum(axis=1), 1)[:, None]
     firsts, seconds = np.triu_indices(n_classes, 1)
     ranked = np.argsort(-(confusion + confusion.T)[firsts, seconds], kind="stable")
     sizes = np.bincount(truth, minlength=n_classes)

@@ -27,21 +27,21 @@ def from_counts(metric: str, rows: Floats, missed: Floats, mistaken_for: Floats)
     return per_class.sum(axis=0) / (rows > 0).sum(axis=0)
 
 
-def score(metric: str, key: Ints, predictions: Ints, n_classes: int) -> float:
-    wrong = key != predictions
+def score(metric: str, labels: Ints, predictions: Ints, n_classes: int) -> float:
+    wrong = labels != predictions
     counts = (
         np.bincount(codes, minlength=n_classes).astype(float)
-        for codes in (key, key[wrong], predictions[wrong])
+        for codes in (labels, labels[wrong], predictions[wrong])
     )
     return float(from_counts(metric, *counts))
 
 
-def roc_auc(key: Ints, prediction: Prediction) -> float:
+def roc_auc(labels: Ints, prediction: Prediction) -> float:
     """Each class against the rest, as a mean over the classes of the test rows.
 
     A model without scores is ranked by its predictions. With one class there is nothing to rank.
     """
-    classes, sizes = np.unique(key, return_counts=True)
+    classes, sizes = np.unique(labels, return_counts=True)
     if len(classes) < 2:
         return np.nan
     if prediction.scores is None:
@@ -50,16 +50,16 @@ def roc_auc(key: Ints, prediction: Prediction) -> float:
         scores = prediction.scores[:, classes]
     if len(classes) == 2 == (2 if prediction.scores is None else prediction.scores.shape[1]):
         classes, sizes, scores = classes[1:], sizes[1:], scores[:, 1:]  # the two are equal
-    rank_sums = (rankdata(scores, axis=0) * (key[:, None] == classes)).sum(axis=0)
-    return float(np.mean((rank_sums - sizes * (sizes + 1) / 2) / (sizes * (len(key) - sizes))))
+    rank_sums = (rankdata(scores, axis=0) * (labels[:, None] == classes)).sum(axis=0)
+    return float(np.mean((rank_sums - sizes * (sizes + 1) / 2) / (sizes * (len(labels) - sizes))))
 
 
-def one_row(metric: str, key: Ints) -> float:
+def one_row(metric: str, labels: Ints) -> float:
     """About the most that one test row can move the metric.
 
     A class of very few rows counts as a larger one, or the gate would tolerate any change.
     """
     if metric == "accuracy":
-        return 1 / len(key)
-    sizes = np.unique(key, return_counts=True)[1]
-    return float(1 / min(len(key), len(sizes) * max(sizes.min(), MIN_ROWS_COUNTED)))
+        return 1 / len(labels)
+    sizes = np.unique(labels, return_counts=True)[1]
+    return float(1 / min(len(labels), len(sizes) * max(sizes.min(), MIN_ROWS_COUNTED)))

@@ -20,19 +20,21 @@ def range_over_time(bench: Bench, model: str, times: Sequence[Ints]) -> dict[str
     A summer is easier or harder than a winter by more than sampling explains.
     """
     split, learner = bench.setup.split, bench.setup.learners[model]
-    n_stretches = int(np.clip(len(split.truth) // len(split.key), MIN_STRETCHES, MAX_STRETCHES))
+    n_stretches = int(
+        np.clip(len(split.train_labels) // len(split.test_labels), MIN_STRETCHES, MAX_STRETCHES)
+    )
     scores = defaultdict(list)
     for held in (part for order in times for part in np.array_split(order, n_stretches)):
-        rest = np.setdiff1d(np.arange(len(split.truth)), held)
+        rest = np.setdiff1d(np.arange(len(split.train_labels)), held)
         features = Features(*(_safe_indexing(learner.features.train, x) for x in (rest, held)))
-        key, units = split.truth[held], split.train_units[held]
+        labels, units = split.train_labels[held], split.train_units[held]
         try:
             fit = learner.with_features(features).predict(
-                split.truth[rest], 0, keep_model=bench.metric.needs_model
+                split.train_labels[rest], 0, keep_model=bench.metric.needs_model
             )
-            measures = Scoring(bench.metric, key, units, features.test, learner.classes).measures(
-                fit
-            )
+            measures = Scoring(
+                bench.metric, labels, units, features.test, learner.classes
+            ).measures(fit)
         except Exception:  # the rest may lack a class or a category that the user's model needs
             continue
         for name, measure in measures.items():

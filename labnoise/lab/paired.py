@@ -32,7 +32,7 @@ class Paired:
 def paired_tests(frame: pd.DataFrame, kinds: tuple[str, ...]) -> tuple[Paired, ...]:
     """The first kind against each other kind, for every model and every rate above 0."""
     tests = []
-    for (model, rate), runs in frame[frame["rate"] > 0].groupby(["model", "rate"], sort=False):
+    for (model, _), runs in frame[frame["rate"] > 0].groupby(["model", "rate"], sort=False):
         by_seed = runs.pivot(index="seed", columns="kind", values="score")
         for other in kinds[1:]:
             scores = by_seed.reindex(columns=[kinds[0], other]).dropna()
@@ -40,5 +40,15 @@ def paired_tests(frame: pd.DataFrame, kinds: tuple[str, ...]) -> tuple[Paired, .
             wins, ties = (int((lead > 0).sum()), int((lead < 0).sum())), int((lead == 0).sum())
             if len(scores):
                 pair = (kinds[0], other)
-                tests.append(Paired(model, rate, pair, scores, wins, ties, sign_test(*wins)))
+                tests.append(
+                    Paired(
+                        model=str(model),
+                        rate=float(runs["rate"].iloc[0]),
+                        kinds=pair,
+                        scores=scores,
+                        wins=wins,
+                        ties=ties,
+                        p_value=sign_test(*wins),
+                    )
+                )
     return tuple(tests)

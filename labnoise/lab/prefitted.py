@@ -34,7 +34,7 @@ def model_leaks(learner: Learner, split: Split) -> list[str]:
 
 
 def _by_row_counts(model: Any, split: Split) -> Iterator[str]:
-    train, test = len(split.truth), len(split.key)
+    train, test = len(split.train_labels), len(split.test_labels)
     tainted = {train + test: f"all {train + test:,} rows, test rows included"}
     if test != train:
         tainted[test] = f"{test:,} rows, as many as the test set has"
@@ -66,7 +66,10 @@ def _by_refitting(learner: Learner, split: Split) -> Iterator[str]:
 
 def _fitted_on_all(steps: list[tuple[str, Any]], learner: Learner, split: Split) -> Iterator[str]:
     train, test = learner.features.train, learner.features.test
-    labels, all_labels = (learner.classes[x] for x in (split.truth, np.r_[split.truth, split.key]))
+    labels, all_labels = (
+        learner.classes[x]
+        for x in (split.train_labels, np.r_[split.train_labels, split.test_labels])
+    )
     for name, step in steps:
         given = fit_step(name, step, train, test, labels, 0)
         if isinstance(step, FrozenEstimator):

@@ -131,7 +131,7 @@ class MatrixProfile:
 
 
 @dataclass(frozen=True)
-class Rows:
+class RowsProfile:
     """Some rows. `features` and `labels` are fingerprints that depend on their order.
 
     Attributes:
@@ -166,9 +166,9 @@ class Profile:
         scale_matters: Whether the classifier is of a kind that depends on its input's scale.
     """
 
-    train: Rows
-    test: Rows
-    whole: Rows
+    train: RowsProfile
+    test: RowsProfile
+    whole: RowsProfile
     unordered: str
     class_sizes: str
     label_runs: str
@@ -203,7 +203,7 @@ class Profile:
 
 def profile_from(plain: Mapping[str, Any]) -> Profile:
     parts = {
-        **{side: Rows(**plain[side]) for side in ("train", "test", "whole")},
+        **{side: RowsProfile(**plain[side]) for side in ("train", "test", "whole")},
         "labels": _column(plain["labels"]),
         "columns": tuple(map(_column, plain.get("columns", ()))),
         **{part: _matrix(plain[part]) for part in ("wide", "output") if part in plain},

@@ -4,7 +4,6 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields
-from typing import TYPE_CHECKING
 
 import pandas as pd
 
@@ -13,13 +12,11 @@ from labnoise.lab.grid import Grid
 from labnoise.lab.limits import Limit, count_draws, jackknife_draws, rates_at_loss, resample
 from labnoise.lab.metrics import COUNT_METRICS
 from labnoise.lab.paired import Paired, paired_tests
+from labnoise.lab.prepared import PreparedLab
 from labnoise.lab.running.outcomes import Outcome
 from labnoise.lab.setup import Setup
 from labnoise.result import Result
 from labnoise.stats.arrays import Floats
-
-if TYPE_CHECKING:
-    from labnoise.lab.lab import Lab
 
 COUNTS = ("wrong", "flagged", "found", "found_at_random")
 
@@ -59,7 +56,7 @@ class LabResults(Result):
     failures: Mapping[Case, str] = field(repr=False)
 
 
-def gather(lab: "Lab", outcomes: Iterable[Outcome]) -> LabResults:
+def gather(lab: PreparedLab, outcomes: Iterable[Outcome]) -> LabResults:
     """Build the results from every case's outcome, in whatever order they finished."""
     grid = lab.grid
     by_case = {outcome.case: outcome for outcome in outcomes}
@@ -71,6 +68,7 @@ def gather(lab: "Lab", outcomes: Iterable[Outcome]) -> LabResults:
     damage = measures[measures["experiment"] == "damage"].reset_index(drop=True)
     frame = damage[["model", "kind", "rate", "seed", "metric", "score", "error"]]
     clean = _measures([by_case[case] for case in grid.clean_cases()], lab.metric)
+    clean_means = clean.groupby("model", sort=False)["score"].mean().dropna()
     scores = measures["score"].dropna()
     are_shares = not lab.metric.startswith("neg_") and bool(scores.between(0, 1).all())
     return LabResults(
@@ -82,7 +80,7 @@ def gather(lab: "Lab", outcomes: Iterable[Outcome]) -> LabResults:
         setup=lab.setup,
         frame=frame,
         measures=measures,
-        clean=clean.groupby("model", sort=False)["score"].mean().dropna().to_dict(),
+        clean={str(model): score for model, score in clean_means.items()},
         guess=lab.guess,
         limits=_limits(lab, by_case) if are_shares else (),
         paired=paired_tests(frame, grid.kinds),
@@ -105,11 +103,11 @@ def _measures(outcomes: list[Outcome], metric: str) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=columns)
 
 
-def _limits(lab: "Lab", by_case: Mapping[Case, Outcome]) -> tuple[Limit, ...]:
+def _limits(lab: PreparedLab, by_case: Mapping[Case, Outcome]) -> tuple[Limit, ...]:
     grid, split = lab.grid, lab.setup.split
     rates = sorted({0.0, *grid.rates})
     runs: dict[tuple[str, str, float], list[Floats]] = defaultdict(list)
-    test = resample(split.key, split.test_units, lab.setup.dataset.labels.n_names)
+    test = resample(split.test_labels, split.test_units, lab.setup.dataset.labels.n_names)
     for case, outcome in sorted(by_case.items()):
         if outcome.predictions is not None:
             runs[case.model, case.kind, case.rate].append(

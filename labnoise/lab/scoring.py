@@ -22,7 +22,7 @@ class Scoring:
     """One metric on one set of test rows. `classes` has the user's label for each code."""
 
     metric: Metric
-    key: Ints
+    labels: Ints
     units: Ints
     features: Any
     classes: NDArray[Any]
@@ -33,52 +33,52 @@ class Scoring:
         With a rare class, a model can lose all its skill and still predict the same labels.
         """
         found = {self.metric.name: self.measure(fit)}
-        if fit.prediction.scores is not None and self.key.min() < self.key.max():
+        if fit.prediction.scores is not None and self.labels.min() < self.labels.max():
             found.setdefault(ROC_AUC, replace(self, metric=Metric(ROC_AUC)).measure(fit))
         return found
 
     def measure(self, fit: Fit) -> Measure:
-        value, row = self.value(fit), one_row(self.metric.name, self.key)
+        value, row = self.value(fit), one_row(self.metric.name, self.labels)
         deviations = _Jackknife(self, fit)
         if self.metric.scorer is None:
             return Measure(value, row, deviations=deviations)
         return Measure(value, self._one_row(fit, value), 1 / row, deviations)
 
     def value(self, fit: Fit, rows: Ints | None = None) -> float:
-        key, prediction = self.key, fit.prediction
+        labels, prediction = self.labels, fit.prediction
         if rows is not None:
-            key, prediction = key[rows], prediction.take(rows)
+            labels, prediction = labels[rows], prediction.take(rows)
         if self.metric.scorer is None:
             if self.metric.name == ROC_AUC:
-                return roc_auc(key, prediction)
-            return score(self.metric.name, key, prediction.codes, len(self.classes))
-        features = key  # a scorer that reads only the answers needs just a stand-in
+                return roc_auc(labels, prediction)
+            return score(self.metric.name, labels, prediction.codes, len(self.classes))
+        features = labels  # a scorer that reads only the answers needs just a stand-in
         if self.metric.needs_model:
             whole = rows is None
             features = copied(self.features) if whole else _safe_indexing(self.features, rows)
         model = Replay(prediction, features, self.classes, fit.fitted)
         with warnings.catch_warnings(action="ignore"):  # such as precision without a positive
-            return float(self.metric.scorer(model, features, self.classes[key]))
+            return float(self.metric.scorer(model, features, self.classes[labels]))
 
     def of_a_guess(self, truth: Ints) -> float:
         """The score of always answering the commonest class; NaN if the scorer needs a model."""
         if self.metric.needs_model:
             return np.nan
         shares = np.bincount(truth, minlength=len(self.classes)) / len(truth)
-        codes = np.full(len(self.key), shares.argmax())
+        codes = np.full(len(self.labels), shares.argmax())
         return self.value(Fit(Prediction(codes, np.tile(shares, (len(codes), 1))), (), False))
 
     def _one_row(self, fit: Fit, value: float) -> float:
         """A scorer has units of its own, so try it: move a typical row to another class."""
-        classes, sizes = np.unique(self.key, return_counts=True)
+        classes, sizes = np.unique(self.labels, return_counts=True)
         ends = classes[np.argsort(sizes, kind="stable")[[0, -1]]]
-        moves = [abs(value) / len(self.key), np.finfo(float).eps]
+        moves = [abs(value) / len(self.labels), np.finfo(float).eps]
         for own, other in (ends, ends[::-1]):
-            if len(rows := np.flatnonzero(self.key == own)) > 1:
+            if len(rows := np.flatnonzero(self.labels == own)) > 1:
                 skill = fit.prediction.probabilities(len(self.classes))[rows, own]
-                key = self.key.copy()
-                key[rows[np.argsort(skill, kind="stable")[len(rows) // 2]]] = other
-                moves.append(abs(replace(self, key=key).value(fit) - value))
+                labels = self.labels.copy()
+                labels[rows[np.argsort(skill, kind="stable")[len(rows) // 2]]] = other
+                moves.append(abs(replace(self, labels=labels).value(fit) - value))
         return float(np.nanmax(moves))
 
 
@@ -99,7 +99,7 @@ class _Jackknife:
         return np.nan_to_num(values - np.nanmean(values)) * np.sqrt(1 - 1 / n_blocks)
 
     def _without(self, left_out: NDArray[np.bool_]) -> float:
-        key = self.scoring.key
-        if len(np.unique(key[~left_out])) < len(np.unique(key)):
+        labels = self.scoring.labels
+        if len(np.unique(labels[~left_out])) < len(np.unique(labels)):
             return np.nan  # a metric may mean something else, or nothing, with a class gone
         return self.scoring.value(self.fit, np.flatnonzero(~left_out))

@@ -13,10 +13,8 @@ from labnoise.data.tables.coded import Coded
 from labnoise.errors import InputError
 from labnoise.lab.fingerprints import columns_read, digest, libraries_of, settings_of
 from labnoise.lab.fitting import Learner
-from labnoise.lab.leaks import data_leaks
 from labnoise.lab.lookalikes import confused_pairs
 from labnoise.lab.models import is_built_in, load_model
-from labnoise.lab.prefitted import model_leaks
 from labnoise.lab.split import Features, Split, split_dataset
 from labnoise.models.inputs import encoded_dtype, is_plain_numbers, text_column
 from labnoise.models.interface import class_values
@@ -45,7 +43,6 @@ class Setup:
     pairs_were_found: bool
     fingerprints: Mapping[str, Mapping[str, str]]
     settings: Mapping[str, Mapping[str, str]]
-    leaks: Mapping[str, tuple[str, ...]]
     warnings: Mapping[str, tuple[str, ...]]
     notes: tuple[str, ...]
 
@@ -72,15 +69,19 @@ def set_up(
 
     pairs_were_found = pairs is None and "lookalike" in kinds
     if pairs_were_found:
-        found = confused_pairs(encoded().train, split.truth, split.train_units, labels.n_names)
+        found = confused_pairs(
+            encoded().train, split.train_labels, split.train_units, labels.n_names
+        )
         pairs = [labels.names[list(pair)].tolist() for pair in found]
     pairs = [] if pairs is None else list(pairs.items() if isinstance(pairs, Mapping) else pairs)
     noises = {
-        kind: noise_of(kind, Coded(split.truth, labels.names), pairs, matrix) for kind in kinds
+        kind: noise_of(kind, Coded(split.train_labels, labels.names), pairs, matrix)
+        for kind in kinds
     }
 
-    in_data = data_leaks(split)
-    data_digest = cache(lambda inputs: digest(inputs.train, inputs.test, split.truth, split.key))
+    data_digest = cache(
+        lambda inputs: digest(inputs.train, inputs.test, split.train_labels, split.test_labels)
+    )
     fingerprints, settings = {}, {}
     for name, learner in learners.items():
         own = settings_of(learner.model)
@@ -100,7 +101,6 @@ def set_up(
         pairs_were_found=pairs_were_found,
         fingerprints=fingerprints,
         settings=settings,
-        leaks={n: (*in_data, *model_leaks(each, split)) for n, each in learners.items()},
         warnings={name: tuple(_label_copies(dataset, each)) for name, each in learners.items()},
         notes=(*split.notes, *_ungrouped_ids(dataset), *_inputs(dataset, learners.values())),
     )

@@ -33,26 +33,26 @@ class Features:
 
 @dataclass(frozen=True, eq=False)
 class Split:
-    """`truth` holds the training rows' class codes, and `key` the test rows'.
+    """The labels are class codes, and are taken as true.
 
     Attributes:
         features: As in `Dataset.features`, for the built-in models.
         given: As the user gave them, for the user's own models.
         train_rows: Where each training row stands in the data set. Rows with ids go by their ids.
         train_units: Rows of one group, and copies of one row, share a number.
-        train_keys: A hash of each training row's id, if there are ids.
+        train_id_hashes: A hash of each training row's id, if there are ids.
     """
 
     features: Features
     given: Features
-    truth: Ints
-    key: Ints
+    train_labels: Ints
+    test_labels: Ints
     train_rows: Ints
     test_rows: Ints
     train_units: Ints
     test_units: Ints
-    train_keys: Ints | None
-    test_keys: Ints | None
+    train_id_hashes: Ints | None
+    test_id_hashes: Ints | None
     notes: tuple[str, ...]
 
 
@@ -92,14 +92,14 @@ def split_dataset(dataset: Dataset, seed: int) -> Split:
     return Split(
         features=features,
         given=_sides(given, train, test) if dataset.given else features,
-        truth=codes[train],
-        key=codes[test],
+        train_labels=codes[train],
+        test_labels=codes[test],
         train_rows=train,
         test_rows=test,
         train_units=units[train],
         test_units=units[test],
-        train_keys=None if keys is None else keys[train],
-        test_keys=None if keys is None else keys[test],
+        train_id_hashes=None if keys is None else keys[train],
+        test_id_hashes=None if keys is None else keys[test],
         notes=(*notes, *remarks),
     )
 
@@ -158,7 +158,7 @@ def _group_keys(dataset: Dataset, row_keys: Ints) -> Ints:
     if (groups := dataset.groups) is None:
         return row_keys
     names = as_text(pd.Series(groups.names))
-    unnamed = names.str.fullmatch(UNGROUPED).to_numpy()
+    unnamed = names.str.fullmatch(UNGROUPED, na=False).to_numpy()
     return np.where(unnamed[groups.codes], row_keys, _keys(names)[groups.codes])
 
 

@@ -50,8 +50,8 @@ def test_240_failures_read_as_a_few_lines_that_name_the_cause(project):
     assert len(lines) == 9
     assert lines[0] == "baselines/churn.jsonl: 240 of 480 out of tolerance"
     assert lines[1].strip() == cause
-    assert lines[2].startswith("  knn-random-00pct: one fit, shared by 40 seeds, accuracy 0.833333")
-    assert lines[3].endswith("10pct: 40 of 40 seeds, accuracy 0.865833 -> 0.815833 (-30 rows)")
+    assert lines[2].startswith("  knn-random-00pct: one fit, shared by 40 seeds, accuracy 0.8333")
+    assert lines[3].endswith("10pct: 40 of 40 seeds, accuracy 0.8658 -> 0.8158 (-30 rows)")
     assert project.file.read_bytes() == before
 
 

@@ -11,7 +11,7 @@ from sklearn.preprocessing import FunctionTransformer, StandardScaler
 from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 
-from labnoise import Dataset, InputError, Lab
+from labnoise import Dataset, InputError, Lab, inject
 from tests.lab.small import FEATURES, LABELS, Broken, small_lab
 
 NAMES = np.array(["ant", "bee", "cat", "dog"])
@@ -41,6 +41,19 @@ def test_all_models_see_the_same_noisy_labels():
     lab = small_lab(kinds=["random"], rates=[0.3], seeds=2)
     noise = [lab.run_case(case).fingerprints["noise"] for case in lab.cases()]
     assert noise[0] == noise[1] != noise[2] == noise[3]
+
+
+def test_without_ids_the_labs_labels_are_those_of_inject():
+    taught = []
+
+    def train(features, labels):
+        taught.append(labels)
+        return GaussianNB().fit(features, labels)
+
+    lab = small_lab(models={"m": train}, kinds=["random"], rates=[0.3], seeds=[5])
+    lab.run_case(lab.cases()[0])
+    clean = LABELS[lab.setup.split.train_rows]
+    assert np.array_equal(taught[0], inject(clean, "random", 0.3, seed=5).labels)
 
 
 def test_an_unset_seed_comes_from_the_case_and_the_model_is_untouched():

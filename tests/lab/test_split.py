@@ -16,7 +16,7 @@ def first_column(split):
 def test_a_third_of_each_class_is_held_out_and_another_number_draws_other_rows():
     dataset = Dataset.from_arrays(FEATURES, LABELS)
     split = split_dataset(dataset, 0)
-    assert np.bincount(split.key) == pytest.approx(np.bincount(LABELS) / 3, abs=1)
+    assert np.bincount(split.test_labels) == pytest.approx(np.bincount(LABELS) / 3, abs=1)
     assert first_column(split) != first_column(split_dataset(dataset, 1))
 
 
@@ -38,19 +38,19 @@ def test_copies_of_a_row_stay_on_one_side():
 
 def test_rows_that_repeat_by_nature_are_split_freely():
     features = np.random.default_rng(0).integers(0, 2, (240, 2))
-    assert len(split_dataset(Dataset.from_arrays(features, LABELS), 0).key) == 80
+    assert len(split_dataset(Dataset.from_arrays(features, LABELS), 0).test_labels) == 80
 
 
 @pytest.mark.parametrize("seed", range(6))
 def test_a_class_with_one_row_is_learnt_not_tested(seed):
     labels = np.r_[LABELS[:-3], 4, 5, 6]
-    assert {4, 5, 6} <= set(split_dataset(Dataset.from_arrays(FEATURES, labels), seed).truth)
+    assert {4, 5, 6} <= set(split_dataset(Dataset.from_arrays(FEATURES, labels), seed).train_labels)
 
 
 def test_rows_without_a_label_are_left_out_and_counted():
     labels = np.where(np.arange(240) < 30, np.nan, LABELS)
     results = small_lab(Dataset.from_arrays(FEATURES, labels), seeds=1).run()
-    assert len(results.setup.split.truth) + len(results.setup.split.key) == 210
+    assert len(results.setup.split.train_labels) + len(results.setup.split.test_labels) == 210
     assert "no label: 30" in str(results.setup.notes)
 
 
@@ -63,7 +63,7 @@ def test_one_group_cannot_be_split():
 def test_uneven_groups_still_hold_out_about_a_third(seed):
     groups = np.repeat(range(13), [120] + [10] * 12)
     split = split_dataset(Dataset.from_arrays(FEATURES, LABELS, groups=groups), seed)
-    assert 40 <= len(split.key) <= 100
+    assert 40 <= len(split.test_labels) <= 100
 
 
 @pytest.mark.parametrize(
@@ -83,7 +83,10 @@ def test_copies_are_recognised(rows):
 
 
 def test_any_sparse_format_can_be_split():
-    assert len(split_dataset(Dataset.from_arrays(sparse.coo_matrix(FEATURES), LABELS), 0).key) == 80
+    assert (
+        len(split_dataset(Dataset.from_arrays(sparse.coo_matrix(FEATURES), LABELS), 0).test_labels)
+        == 80
+    )
 
 
 def test_near_copies_stay_on_one_side():
@@ -126,7 +129,7 @@ def test_with_ids_a_new_row_follows_its_group():
 @pytest.mark.parametrize("seed", range(8))
 def test_with_ids_a_small_class_is_still_tested_and_learnt(seed):
     dataset = Dataset.from_arrays(FEATURES, np.r_[[9] * 6, LABELS[6:]], ids=range(240))
-    assert np.sum(split_dataset(dataset, seed).key == 4) in (2, 3)
+    assert np.sum(split_dataset(dataset, seed).test_labels == 4) in (2, 3)
 
 
 @pytest.mark.parametrize("kind", ["random", "lookalike"])

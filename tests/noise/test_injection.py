@@ -61,6 +61,14 @@ def test_lookalike_swaps_only_partners_and_never_0_or_2(labels, share_of_possibl
     assert np.array_equal(noisy.labels, again.labels)
 
 
+@given(digit_labels, rates, seeds, st.integers(1, 9))
+def test_matrix_noise_makes_only_the_mistakes_in_its_matrix(labels, rate, seed, step):
+    matrix = 3 * np.eye(10) + np.roll(np.eye(10), step, axis=1)
+    noisy = inject(labels, "matrix", rate, seed=seed, matrix=matrix)
+    assert noisy.changed.sum() == round(rate * len(labels))
+    assert np.array_equal(noisy.labels, (labels + step * noisy.changed) % 10)
+
+
 def test_noise_that_follows_ids_keeps_to_its_matrix():
     codes, matrix = np.arange(30_000) % 3, np.array([[6, 3, 1], [0, 8, 2], [0, 0, 1]])
     noise = noise_of("matrix", code_labels(codes), matrix=matrix)

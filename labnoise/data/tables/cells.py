@@ -70,7 +70,14 @@ def narrowed(column: pd.Series) -> pd.Series:
 
 
 def is_text(column: pd.Series | pd.Index) -> bool:
-    return column.dtype != object and pd.api.types.is_string_dtype(column.dtype)
+    """Also for strings held as objects, as pandas 2 holds them."""
+    if column.dtype == object:
+        return pd.api.types.infer_dtype(column, skipna=True) == "string"
+    return pd.api.types.is_string_dtype(column.dtype)
+
+
+def is_ascii(texts: pd.Series) -> bool:
+    return pc.all(pc.string_is_ascii(pa.array(texts)), min_count=0).as_py()
 
 
 def is_nested(column: pd.Series) -> bool:
@@ -84,7 +91,7 @@ def as_text(column: pd.Series) -> pd.Series:
     """Each cell as it would stand in a CSV file. Gaps stay gaps."""
     if is_text(column):
         return column.astype(TEXT)
-    if column.dtype.kind in "iuf" and column.dtype.itemsize > 2:
+    if column.dtype.kind in "iuf" and getattr(column.dtype, "itemsize", 0) > 2:
         return from_arrow(pa.array(column).cast(pa.large_string()), column.index)
     if column.dtype.kind in "bmM":
         return column.astype(TEXT).where(column.notna())
@@ -101,7 +108,7 @@ def trimmed(column: pd.Series) -> pd.Series:
     """Text without stray spaces, accents in one Unicode form, and a gap for an empty cell."""
     texts = pc.utf8_trim(pa.array(as_text(column)), PADDING)
     result = from_arrow(texts, column.index)
-    if not pc.all(pc.string_is_ascii(texts), min_count=0).as_py():
+    if not is_ascii(result):
         result = result.str.normalize("NFC")
     return result.mask(result == "")
 

@@ -134,7 +134,7 @@ def code_labels(
         names = trimmed(names)
     elif (codes == GAP).any():
         names = _whole_if_all_are(names)  # a gap is what made them floats
-    keys = meanings(names.rename(column.name), mark)
+    keys = meanings(pd.Series(names, name=column.name), mark)
     if spellings == "keep":
         keys = keys.rank(method="dense") * (len(names) + 1) + names.rank(method="dense")
     elif spellings is None:
@@ -151,7 +151,7 @@ def match_ids(values: Any, known: Coded) -> Ints:
     """The code in `known` of each id from another source; `GAP` where it has none."""
     codes, names = distinct(values)
     if names.dtype.kind == known.names.dtype.kind == "i":
-        return recoded(codes, known.names.get_indexer(names))
+        return recoded(codes, known.names.get_indexer(pd.Index(names)))
     texts, own = trimmed(names), as_text(pd.Series(known.names))
     found = _positions(texts, own)
     if (found == GAP).any():  # one gap turns a column of 7s into 7.0s
@@ -196,7 +196,7 @@ def refuse_rounded(ids: Coded) -> None:
     elif is_text(names):
         # A spreadsheet rounds all long ids alike, so a sample finds them.
         sample = names[:: max(1, len(names) // IDS_SAMPLED)]
-        rounded = sample[sample.str.fullmatch(r"\d[.,]\d+[eE]\+[1-9]\d")]
+        rounded = sample[sample.str.fullmatch(r"\d[.,]\d+[eE]\+[1-9]\d", na=False)]
     else:
         return
     if len(rounded):

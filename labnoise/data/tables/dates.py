@@ -55,7 +55,7 @@ def parse_dates(column: pd.Series) -> tuple[Times, Bools]:
             pass
     codes, found = distinct(texts)
     found = trimmed(found).str.normalize("NFKC")
-    times = _read(year_first(found.where(found.str.fullmatch(DATE)), None, column.name))
+    times = _read(year_first(found.where(found.str.fullmatch(DATE, na=False)), None, column.name))
     unread = np.isnat(times) & (found.notna() & ~found.str.lower().isin(GAP_WORDS)).to_numpy()
     return np.append(times, np.datetime64("NaT"))[codes], np.append(unread, False)[codes]
 
@@ -64,7 +64,7 @@ def share_of_dates(column: pd.Series) -> float:
     """The share of the filled cells that are written like a date."""
     texts = trimmed(column).dropna().str.normalize("NFKC")
     texts = texts[~texts.str.lower().isin(GAP_WORDS)]
-    return float(texts.str.fullmatch(DATE).mean()) if len(texts) else 0.0
+    return float(texts.str.fullmatch(DATE, na=False).mean()) if len(texts) else 0.0
 
 
 def counted_times(numbers: Floats) -> Times | None:
@@ -79,13 +79,13 @@ def counted_times(numbers: Floats) -> Times | None:
 
 def year_first(texts: pd.Series, order: str | None, column: object) -> pd.Series:
     """Rewrite 31/01/2024 and 1/31/2024 as 2024-01-31, one way for the whole column."""
-    dated = texts[texts.str.match(YEAR_LAST)]
+    dated = texts[texts.str.match(YEAR_LAST, na=False)]
     if dated.empty:
         return texts
     first, second = (
         dated.str.replace(YEAR_LAST + ".*", part, regex=True).astype(int) for part in (r"\1", r"\2")
     )
-    if order is None and ((first > 12).any() or dated.str.contains(r"^\d+\.").all()):
+    if order is None and ((first > 12).any() or dated.str.contains(r"^\d+\.", na=False).all()):
         order = "day-first"  # nobody writes the month first with dots
     elif order is None and ((second > 12).any() or (first == second).all()):
         order = "month-first"
@@ -96,7 +96,7 @@ def year_first(texts: pd.Series, order: str | None, column: object) -> pd.Series
         )
     month_day = r"\2-\1" if order == "day-first" else r"\1-\2"
     texts = texts.str.replace(YEAR_LAST, rf"\3-{month_day}", regex=True)
-    short_year = texts.index.isin(dated.index) & texts.str.contains(r"^\d\d-")
+    short_year = texts.index.isin(dated.index) & texts.str.contains(r"^\d\d-", na=False)
     return texts.mask(short_year, np.where(texts < "69", "20", "19") + texts)
 
 
@@ -104,7 +104,7 @@ def _read(texts: pd.Series) -> Times:
     for zone, offset in ZONES.items():
         texts = texts.str.replace(f" {zone}", f" {offset}", regex=False)
     # pandas would read a thirteenth month as a day.
-    texts = texts.mask(texts.str.contains(r"^\d{4}[/.-](?:1[3-9]|[2-9]\d)"))
+    texts = texts.mask(texts.str.contains(r"^\d{4}[/.-](?:1[3-9]|[2-9]\d)", na=False))
     times = np.full(len(texts), np.datetime64("NaT"), UNIT)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # advice on formats; what is not read is reported instead

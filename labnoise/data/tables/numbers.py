@@ -25,7 +25,7 @@ TIDYING = (
     (r"(\d)[ '’](\d{3})\b", r"\1\2"),  # again, since neighbouring groups overlap
 )
 CLEAR = re.compile(r"\s*-?(?:\d+([.,])(?:\d\d?|\d{4,})|0([.,])\d+)\s*")  # cannot be thousands
-NUMBER_LIKE = r"[^a-df-z:/]*[0-9][^a-df-z:/]*|[+-]?inf(?:inity)?"
+NUMBER_LIKE = r"(?:[^a-df-z:/]*[0-9][^a-df-z:/]*|[+-]?inf(?:inity)?)"
 ROWS_SAMPLED, COLUMNS_SAMPLED = 200, 50
 
 
@@ -72,7 +72,10 @@ def parse_numbers(column: pd.Series, mark: DecimalMark = NO_CLUE) -> tuple[Float
             pass
     codes, found = distinct(texts)
     found = trimmed(found).str.normalize("NFKC").str.lower()
-    numbers, likely = np.full(len(found), np.nan), found.str.fullmatch(NUMBER_LIKE).to_numpy()
+    numbers, likely = (
+        np.full(len(found), np.nan),
+        found.str.fullmatch(NUMBER_LIKE, na=False).to_numpy(),
+    )
     if likely.any():
         numbers[likely] = _read(found[likely], mark, column.name)
     unread = np.isnan(numbers) & (found.notna() & ~found.isin(GAP_WORDS)).to_numpy()
@@ -81,17 +84,17 @@ def parse_numbers(column: pd.Series, mark: DecimalMark = NO_CLUE) -> tuple[Float
 
 def share_of_numbers(column: pd.Series) -> float:
     """The share of the filled cells that are numbers, whichever the decimal mark."""
-    if is_text(column) and not column.str.contains("[0-9\uff10-\uff19]").any():
+    if is_text(column) and not column.str.contains("[0-9\uff10-\uff19]", na=False).any():
         return 0.0
     point, unread = parse_numbers(column, DecimalMark("point"))
     read = ~np.isnan(point)
-    if unread.any() and as_text(column[unread]).str.contains("[,.]").any():
+    if unread.any() and as_text(column[unread]).str.contains("[,.]", na=False).any():
         read |= ~np.isnan(parse_numbers(column, DecimalMark("comma"))[0])
     return float(read.sum() / max((read | unread).sum(), 1))
 
 
 def _read(texts: pd.Series, mark: DecimalMark, column: object) -> Floats:
-    scale = np.where(texts.str.endswith("%"), 100, 1)
+    scale = np.where(texts.str.endswith("%", na=False), 100, 1)
     tidy = texts
     for pattern, replacement in TIDYING:
         tidy = tidy.str.replace(pattern, replacement, regex=True)
@@ -109,7 +112,7 @@ def _read(texts: pd.Series, mark: DecimalMark, column: object) -> Floats:
         return numbers
     shown = [name for name in MARKS if only[name].any()]
     chosen = shown[0] if len(shown) == 1 else None
-    if not chosen and not mark.doubt_points and not tidy[either].str.contains(",").any():
+    if not chosen and not mark.doubt_points and not tidy[either].str.contains(",", na=False).any():
         chosen = "point"
     chosen = chosen or (None if shown else mark.seen)
     if not chosen:
@@ -126,6 +129,8 @@ def _read_with(texts: pd.Series, decimal: str, thousands: str) -> Floats:
     whole = rf"([0-9]+|[1-9][0-9]{{0,2}}([{thousands}][0-9]{{3}})+)"
     fraction = rf"[{decimal}][0-9]+"
     number = rf"[+-]?(({whole}({fraction}|[{decimal}])?|{fraction})(e[+-]?[0-9]+)?|inf|infinity)"
-    bare = texts.where(texts.str.fullmatch(number)).str.replace(thousands, "", regex=False)
+    bare = texts.where(texts.str.fullmatch(number, na=False)).str.replace(
+        thousands, "", regex=False
+    )
     bare = bare.str.replace(decimal, ".", regex=False)
     return pa.array(bare).cast(pa.float64()).to_numpy(zero_copy_only=False)

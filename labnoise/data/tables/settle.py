@@ -38,11 +38,11 @@ def settle(
 def _settle_numbers(cells: pd.Series, decimal: str) -> pd.Series:
     mark, thousands = MARKS[decimal]
     cells = cells.str.replace(ONE_OR_A_THOUSAND.replace("MARK", thousands), r"\1\2\3", regex=True)
-    has_fraction = cells.str.match(ONE_OR_A_THOUSAND.replace("MARK", mark))
     # A fourth digit shows that the mark does not set off thousands.
-    return cells.mask(has_fraction, cells.str.replace(r"(\d)(\D*)$", r"\g<1>0\2", regex=True))
+    parts = cells.str.extract(ONE_OR_A_THOUSAND.replace("MARK", mark))
+    return cells.mask(parts[0].notna(), parts[0] + mark + parts[1] + "0" + parts[2].fillna(""))
 
 
 def _settle_dates(cells: pd.Series, order: str) -> pd.Series:
-    year_last = cells.str.match(YEAR_LAST) & cells.str.fullmatch(DATE)
+    year_last = cells.str.match(YEAR_LAST, na=False) & cells.str.fullmatch(DATE, na=False)
     return cells.mask(year_last, year_first(cells.where(year_last), order, cells.name))

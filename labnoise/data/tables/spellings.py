@@ -34,7 +34,7 @@ def meanings(names: pd.Series, mark: DecimalMark) -> pd.Series:
     """A sortable value that is equal for spellings of one label, and a gap for no label."""
     if names.dtype.kind in "iuf":
         return names
-    texts = trimmed(names).rename(names.name)
+    texts = pd.Series(trimmed(names), name=names.name)
     if share_of_numbers(texts.head(100)) in (1, 0) and share_of_numbers(texts) == 1:
         numbers, unread = parse_numbers(texts, mark)
         if not unread.any() and np.nanmax(np.abs(numbers)) < 10**MAX_EXACT_DIGITS:

@@ -1,6 +1,7 @@
 """Put tables from several files under one another."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import pandas as pd
 
@@ -15,7 +16,7 @@ def stacked(tables: Sequence[pd.DataFrame]) -> pd.DataFrame:
     columns = {}
     for name in dict.fromkeys(name for table in tables for name in table.columns):
         parts = [table.get(name, pd.Series(index=table.index, dtype=TEXT)) for table in tables]
-        types = {part.dtype for part in parts if part.notna().any()} or {TEXT}
+        types: set[Any] = {part.dtype for part in parts if part.notna().any()} or {TEXT}
         if len(types) > 1 or any(dtype == "category" for dtype in types):
             parts = [as_text(part) for part in parts]
         else:

@@ -12,7 +12,7 @@ from typing import Any
 
 import pandas as pd
 
-from labnoise.data.tables.cells import as_text
+from labnoise.data.tables.cells import as_text, is_ascii
 from labnoise.data.tables.columns import check_distinct_names
 from labnoise.data.tables.formats.delimited import write_delimited
 from labnoise.data.tables.formats.records import write_records
@@ -93,10 +93,7 @@ def replacing(path: Path) -> Iterator[Path]:
 
 
 def _is_ascii(table: pd.DataFrame) -> bool:
-    return all(
-        str(name).isascii() and as_text(column).dropna().str.isascii().all()
-        for name, column in table.items()
-    )
+    return all(str(name).isascii() and is_ascii(as_text(column)) for name, column in table.items())
 
 
 def _write(table: pd.DataFrame, file: Any, extension: str) -> None:

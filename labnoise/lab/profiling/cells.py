@@ -16,6 +16,7 @@ from labnoise.stats.arrays import Floats, Ints
 MAX_LETTERS_READ = 2_000
 MIN_WORDS_OF_PROSE = 3
 MAX_CATEGORIES = 50
+SECONDS_A_DAY = 86_400
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,7 +114,7 @@ def _numbers(column: pd.Series) -> Floats:
         times = pd.to_datetime(column, utc=True).dt.tz_localize(None).dt.as_unit("ms").to_numpy()
         return (times - np.datetime64(0, "ms")) / np.timedelta64(1, "D")
     if column.dtype.kind == "m":
-        column = column / pd.Timedelta(days=1)
+        column = column.dt.total_seconds() / SECONDS_A_DAY
     numbers = column.to_numpy(float, na_value=np.nan)
     return np.where(np.isinf(numbers), np.nan, numbers)
 

@@ -25,7 +25,7 @@ SKETCH_SUMS = 8
 
 
 @dataclass(frozen=True, eq=False)
-class Layout:
+class RowLayout:
     """What all columns share. Rows are numbered through the training rows and then the test rows.
 
     Attributes:
@@ -51,7 +51,7 @@ class Layout:
 
 
 def column_profile(
-    name: str, cells: Cells, kinds: list[Kind], layout: Layout, *, is_label: bool = False
+    name: str, cells: Cells, kinds: list[Kind], layout: RowLayout, *, is_label: bool = False
 ) -> ColumnProfile:
     train, test = (
         _summary(cells.take(rows), kind, layout.units[rows])
@@ -141,7 +141,7 @@ def _sketch(cells: Cells) -> tuple[int, ...]:
     return tuple(int(np.sum(hashes >> np.uint64(bit) & np.uint64(1))) for bit in range(SKETCH_SUMS))
 
 
-def _transient(cells: Cells, layout: Layout, common: set[str]) -> tuple[str, ...]:
+def _transient(cells: Cells, layout: RowLayout, common: set[str]) -> tuple[str, ...]:
     if not common:
         return ()
     counts = [

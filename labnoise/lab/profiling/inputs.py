@@ -9,9 +9,9 @@ from scipy import sparse
 
 from labnoise.data.tables.cells import as_text
 from labnoise.lab.fingerprints import digest
-from labnoise.lab.profile import MAX_SAMPLED_ROWS, Kind, Profile, Rows
+from labnoise.lab.profile import MAX_SAMPLED_ROWS, Kind, Profile, RowsProfile
 from labnoise.lab.profiling.cells import Cells, as_table, cells_of, kind_of, plain_column
-from labnoise.lab.profiling.columns import Layout, column_profile, significant
+from labnoise.lab.profiling.columns import RowLayout, column_profile, significant
 from labnoise.lab.profiling.matrices import as_matrix, matrix_profile, row_hashes
 from labnoise.lab.setup import Setup
 from labnoise.lab.split import Features, Split
@@ -30,7 +30,7 @@ class _Column:
     kinds: list[Kind]
 
 
-def input_profile(setup: Setup, inputs: Features) -> tuple[Profile, Layout]:
+def input_profile(setup: Setup, inputs: Features) -> tuple[Profile, RowLayout]:
     """The profile has no steps yet. The layout serves for theirs."""
     split, names = setup.split, setup.dataset.labels.names
     columns, numbers, named = _read(inputs)
@@ -47,13 +47,13 @@ def input_profile(setup: Setup, inputs: Features) -> tuple[Profile, Layout]:
         np.argsort(_places(split), kind="stable"),
     )
 
-    def rows_at(rows: Ints) -> Rows:
-        return Rows(
+    def rows_at(rows: Ints) -> RowsProfile:
+        return RowsProfile(
             n_rows=len(rows),
             n_units=len(np.unique(layout.units[rows])),
             features=digest(hashes[rows].tobytes()),
             labels=digest(label_hashes[rows].tobytes()),
-            single=significant(np.mean(~pd.Series(hashes[rows]).duplicated(keep=False)), 4),
+            single=significant(1 - pd.Series(hashes[rows]).duplicated(keep=False).mean(), 4),
         )
 
     profile = Profile(
@@ -65,7 +65,7 @@ def input_profile(setup: Setup, inputs: Features) -> tuple[Profile, Layout]:
         label_runs=" ".join(
             digest(run.tobytes())[:3] for run in np.array_split(label_hashes[order], 16)
         ),
-        labels_identify=split.train_keys is not None or not _is_sorted(split.truth),
+        labels_identify=split.train_id_hashes is not None or not _is_sorted(split.train_labels),
         labels=column_profile("labels", labels, [Kind.TEXT] * 2, layout, is_label=True),
         own_test=setup.dataset.is_test is not None,
         precision=digest(*_types(inputs.train)),
@@ -97,8 +97,8 @@ def _read(inputs: Features) -> tuple[list[_Column], tuple[Any, Any] | None, bool
     return columns, numbers, named
 
 
-def _layout(split: Split, columns: list[_Column]) -> Layout:
-    n_train, n_rows = len(split.truth), len(split.truth) + len(split.key)
+def _layout(split: Split, columns: list[_Column]) -> RowLayout:
+    n_train, n_rows = len(split.train_labels), len(split.train_labels) + len(split.test_labels)
     train, test = np.arange(n_train), np.arange(n_train, n_rows)
     sample = [
         np.sort(rng_for("profile").permutation(rows)[:MAX_SAMPLED_ROWS]) for rows in (train, test)
@@ -108,10 +108,12 @@ def _layout(split: Split, columns: list[_Column]) -> Layout:
     times += [each.cells.numbers[train] for each in columns if each.kinds[0] is Kind.DATES][:1]
     orders = {order.tobytes(): order for order in (np.argsort(t, kind="stable") for t in times)}
     has_enough = n_train >= N_STRETCHES * MIN_STRETCH_ROWS
-    usable = [each for each in orders.values() if has_enough and not _is_sorted(split.truth[each])]
+    usable = [
+        each for each in orders.values() if has_enough and not _is_sorted(split.train_labels[each])
+    ]
     eras = [era for order in usable for era in np.array_split(order, N_STRETCHES)]
-    return Layout(
-        labels=np.r_[split.truth, split.key].astype(int),
+    return RowLayout(
+        labels=np.r_[split.train_labels, split.test_labels].astype(int),
         units=np.r_[split.train_units, split.test_units],
         train=train,
         test=test,
@@ -129,9 +131,9 @@ def _types(features: Any) -> list[str]:
 
 
 def _places(split: Split) -> Ints:
-    if split.train_keys is None or split.test_keys is None:
+    if split.train_id_hashes is None or split.test_id_hashes is None:
         return np.r_[split.train_rows, split.test_rows]
-    return np.concatenate([split.train_keys, split.test_keys])
+    return np.concatenate([split.train_id_hashes, split.test_id_hashes])
 
 
 def _is_sorted(labels: Ints) -> bool:

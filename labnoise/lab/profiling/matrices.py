@@ -9,7 +9,7 @@ from scipy import sparse
 from labnoise.lab.profile import VARIED, MatrixProfile, MatrixSummary
 from labnoise.lab.profiling.association import association
 from labnoise.lab.profiling.cells import as_table, cells_of, plain_column
-from labnoise.lab.profiling.columns import Layout, significant
+from labnoise.lab.profiling.columns import RowLayout, significant
 from labnoise.lab.profiling.skew import cohens_h, number_skew
 from labnoise.stats.arrays import Floats, Ints
 from labnoise.stats.counts import sparse_counts
@@ -45,7 +45,7 @@ def matrix_profile(
     name: str,
     train: Any,
     test: Any,
-    layout: Layout,
+    layout: RowLayout,
     *,
     is_fixed: bool = True,
     is_input: bool = False,

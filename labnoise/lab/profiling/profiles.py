@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from labnoise.lab.fitting import Learner
 from labnoise.lab.profile import Profile
-from labnoise.lab.profiling.columns import Layout
+from labnoise.lab.profiling.columns import RowLayout
 from labnoise.lab.profiling.inputs import input_profile
 from labnoise.lab.profiling.matrices import as_matrix, matrix_profile
 from labnoise.lab.setup import Setup
@@ -29,7 +29,7 @@ from labnoise.threads import one_thread
 class Profiles:
     def __init__(self, setup: Setup) -> None:
         self._setup = setup
-        self._of_input: dict[Features, tuple[Profile, Layout]] = {}
+        self._of_input: dict[Features, tuple[Profile, RowLayout]] = {}
         self._of_model: dict[str, Profile] = {}
 
     def of(self, model: str) -> Profile:
@@ -44,12 +44,12 @@ class Profiles:
         return self._of_model[model]
 
     def times(self, model: str) -> Sequence[Ints]:
-        """See `Layout.times`."""
+        """See `RowLayout.times`."""
         self.of(model)
         return self._of_input[self._setup.learners[model].inputs][1].times
 
 
-def _with_steps(profile: Profile, learner: Learner, layout: Layout) -> Profile:
+def _with_steps(profile: Profile, learner: Learner, layout: RowLayout) -> Profile:
     """As far as the steps run. The cases show the error of one that does not."""
     path, pipeline = pipeline_in(learner.model.source)
     steps, output, dropped = [], None, set()
@@ -74,7 +74,7 @@ def _with_steps(profile: Profile, learner: Learner, layout: Layout) -> Profile:
     )
 
 
-def _steps(learner: Learner, layout: Layout) -> Iterator[tuple[Step, bool]]:
+def _steps(learner: Learner, layout: RowLayout) -> Iterator[tuple[Step, bool]]:
     """Each step as fitted on the true labels, and whether those or a seed could have mattered."""
     prefix, pipeline = pipeline_in(learner.model.source)
     shared = {step.name: step for step in learner.shared().steps}

@@ -4,21 +4,19 @@ import threading
 import uuid
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from sklearn import get_config
 
 from labnoise.errors import InputError
+from labnoise.lab.prepared import PreparedLab
 from labnoise.lab.running.outcomes import Outcome
-from labnoise.lab.running.runner import Task, run_task_with
+from labnoise.lab.running.tasks import Task, run_task_with
 
 try:
     from distributed import Client, KilledWorker, WorkerPlugin, as_completed, get_worker
 except ImportError as error:
     raise InputError("--scheduler needs Dask. Install labnoise with its [dask] extra.") from error
-
-if TYPE_CHECKING:
-    from labnoise.lab.lab import Lab
 
 CONNECT_SECONDS = 10
 WORKER_SECONDS = 120
@@ -30,11 +28,11 @@ _one_at_a_time = threading.Lock()
 class HoldsLab(WorkerPlugin):
     """The scheduler sends a plugin once to each worker, also to one that replaces a dead one."""
 
-    def __init__(self, lab: "Lab") -> None:
+    def __init__(self, lab: PreparedLab) -> None:
         self.lab = lab
 
 
-def on_cluster(lab: "Lab", tasks: list[Task], address: str) -> Iterator[list[Outcome]]:
+def on_cluster(lab: PreparedLab, tasks: list[Task], address: str) -> Iterator[list[Outcome]]:
     try:
         client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:

@@ -4,20 +4,18 @@ import json
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from labnoise.data.tables.writing import replacing
 from labnoise.errors import InputError
 from labnoise.lab.fingerprints import LIBRARIES, digest
+from labnoise.lab.prepared import PreparedLab
 from labnoise.lab.running.outcomes import Outcome
-
-if TYPE_CHECKING:
-    from labnoise.lab.lab import Lab
 
 MARK = {"labnoise": "journal", "version": 2}
 
 
-def read_journal(path: Path, lab: "Lab") -> list[Outcome]:
+def read_journal(path: Path, lab: PreparedLab) -> list[Outcome]:
     """The cases that finished. Refuses a journal of other data, models or settings."""
     if not path.exists():
         raise InputError(
@@ -42,7 +40,9 @@ def cannot_resume(cause: str) -> InputError:
 
 
 @contextmanager
-def keeping(path: Path, lab: "Lab", done: list[Outcome]) -> Iterator[Callable[[Outcome], object]]:
+def keeping(
+    path: Path, lab: PreparedLab, done: list[Outcome]
+) -> Iterator[Callable[[Outcome], object]]:
     """Yield a function that records an outcome. The file goes once the block has finished."""
     if path.exists():
         _opened(path)  # never replace a file of another kind
@@ -62,7 +62,7 @@ def _opened(path: Path) -> tuple[dict[str, Any], list[str]]:
     return json.loads(lines[0]), lines[1:]
 
 
-def _header(lab: "Lab") -> dict[str, str]:
+def _header(lab: PreparedLab) -> dict[str, str]:
     setup = lab.setup
     inputs = {each["data"] for each in setup.fingerprints.values()}
     return {

@@ -8,32 +8,27 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor
 from contextlib import ExitStack
-from itertools import groupby
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from joblib import Parallel, cpu_count, delayed
-from sklearn import config_context, get_config
+from sklearn import get_config
 
 from labnoise.errors import InputError
 from labnoise.lab.cases import Case
-from labnoise.lab.fitting import error_line
+from labnoise.lab.prepared import PreparedLab
 from labnoise.lab.running.journal import cannot_resume, keeping, read_journal
 from labnoise.lab.running.outcomes import Outcome
-
-if TYPE_CHECKING:
-    from labnoise.lab.lab import Lab
-
-Task = list[Case]
+from labnoise.lab.running.tasks import Task, run_task, run_task_with, tasks_of
 
 TRIAL_SECONDS = 0.2
 WORTH_WORKERS_SECONDS = 5
 
-_worker_lab: "Lab"  # set once in each worker process, so that tasks carry no data
+_worker_lab: PreparedLab  # set once in each worker process, so that tasks carry no data
 
 
 def run_cases(
-    lab: "Lab",
+    lab: PreparedLab,
     jobs: int | None,
     scheduler: str | None,
     journal: Path | None,
@@ -48,7 +43,7 @@ def run_cases(
         raise InputError("To resume, give the `journal` of the interrupted run.")
     cases = list(dict.fromkeys([*lab.cases(), *lab.grid.clean_cases()]))
     outcomes = _resumed(lab, journal, cases) if resume and journal else []
-    tasks = _tasks(cases, {outcome.case for outcome in outcomes})
+    tasks = tasks_of(cases, {outcome.case for outcome in outcomes})
     if scheduler:
         from labnoise.lab.running.cluster import on_cluster
 
@@ -67,33 +62,7 @@ def run_cases(
     return outcomes
 
 
-def run_task(lab: "Lab", task: Task) -> list[Outcome]:
-    outcomes = []
-    for case in task:
-        try:
-            outcomes.append(Outcome.of(lab.run_case(case)))
-        except (Exception, SystemExit) as error:  # the user's model may raise anything
-            outcomes.append(Outcome(case, error=error_line(error)))
-    return outcomes
-
-
-def run_task_with(config: dict[str, Any], lab: "Lab", task: Task) -> list[Outcome]:
-    """For another process, which `sklearn.set_config` has not reached."""
-    with config_context(**config):
-        return run_task(lab, task)
-
-
-def _tasks(cases: list[Case], done: set[Case]) -> list[Task]:
-    """One task for each run of cases that share fits: small, so that workers finish together."""
-
-    def sharing(case: Case) -> tuple[int, float, str, str]:
-        return case.seed, -case.rate, case.kind if case.rate else "", case.model
-
-    waiting = sorted((case for case in cases if case not in done), key=sharing)
-    return [list(task) for _, task in groupby(waiting, sharing)]
-
-
-def _resumed(lab: "Lab", journal: Path, cases: list[Case]) -> list[Outcome]:
+def _resumed(lab: PreparedLab, journal: Path, cases: list[Case]) -> list[Outcome]:
     wanted = set(cases)
     done = {each.case: each for each in read_journal(journal, lab) if each.case in wanted}
     # A fingerprint cannot see into all the code that a model calls, so refit one case of each.
@@ -105,7 +74,9 @@ def _resumed(lab: "Lab", journal: Path, cases: list[Case]) -> list[Outcome]:
     return list(done.values())
 
 
-def _on_this_machine(lab: "Lab", tasks: list[Task], jobs: int | None) -> Iterator[list[Outcome]]:
+def _on_this_machine(
+    lab: PreparedLab, tasks: list[Task], jobs: int | None
+) -> Iterator[list[Outcome]]:
     """Workers take seconds to start, so by default a few tasks first show whether they pay."""
     workers = cpu_count() if jobs in (None, -1) else jobs
     started = time.perf_counter()
@@ -118,7 +89,7 @@ def _on_this_machine(lab: "Lab", tasks: list[Task], jobs: int | None) -> Iterato
         yield run_task(lab, task)
 
 
-def _on_workers(lab: "Lab", tasks: list[Task], workers: int) -> Iterator[list[Outcome]]:
+def _on_workers(lab: PreparedLab, tasks: list[Task], workers: int) -> Iterator[list[Outcome]]:
     config = get_config()
     pool = Parallel(
         workers,
@@ -137,7 +108,7 @@ def _on_workers(lab: "Lab", tasks: list[Task], workers: int) -> Iterator[list[Ou
         ) from error
 
 
-def _start_worker(lab: "Lab") -> None:
+def _start_worker(lab: PreparedLab) -> None:
     global _worker_lab
     _worker_lab = lab
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the main process answers Ctrl-C

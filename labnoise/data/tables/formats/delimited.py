@@ -87,7 +87,7 @@ def _written(column: pd.Series, sparing: bool) -> pd.Series:
         return texts
     texts = escaped(texts, sparing=sparing)
     # Any separator is quoted, since a spreadsheet may split on another one than ours.
-    special = texts.str.contains('[",;\t\r\n]|^ ')
+    special = texts.str.contains('[",;\t\r\n]|^ ', na=False)
     return texts.mask(special, '"' + texts.str.replace('"', '""') + '"') if special.any() else texts
 
 

@@ -15,15 +15,15 @@ def escaped(texts: pd.Series, *, sparing: bool = False) -> pd.Series:
     """`sparing` leaves text that can call nothing, such as `@name hello` or `- milk`, as it is."""
     risky = _is_risky(texts)
     if sparing:
-        risky &= texts.str.contains(RUNS)
+        risky &= texts.str.contains(RUNS, na=False)
     return texts.mask(risky, "'" + texts) if risky.any() else texts
 
 
 def unescaped(texts: pd.Series) -> pd.Series:
-    marked = texts.str.startswith("'")
+    marked = texts.str.startswith("'", na=False)
     return texts.mask(marked & _is_risky(texts), texts.str.slice(1)) if marked.any() else texts
 
 
 def _is_risky(texts: pd.Series) -> pd.Series:
-    risky = texts.str.match(RISKY)
-    return risky & ~texts.str.fullmatch(HARMLESS) if risky.any() else risky
+    risky = texts.str.match(RISKY, na=False)
+    return risky & ~texts.str.fullmatch(HARMLESS, na=False) if risky.any() else risky

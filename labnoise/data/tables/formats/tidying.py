@@ -45,14 +45,19 @@ def with_whole_numbers(table: pd.DataFrame) -> pd.DataFrame:
 
 def exact_floats(column: pd.Series) -> pd.Series:
     """Text as floats if each would be written the same again: `1.5` and `2.0`, but not `1.50`."""
-    if not is_text(column) or not column.dropna().head(1).str.fullmatch(r"-?[\d.]+").any():
+    if (
+        not is_text(column)
+        or not column.dropna().head(1).str.fullmatch(r"-?[\d.]+", na=False).any()
+    ):
         return column
     numbers = pd.Series(parse_numbers(column, DecimalMark("point"))[0], index=column.index)
     written = as_text(numbers)
     same = (written == column) | (written + ".0" == column) | column.isna()
     small = not (numbers.abs() >= 10**MAX_EXACT_DIGITS).any()
     return (
-        numbers if same.all() and small and column.str.contains(".", regex=False).any() else column
+        numbers
+        if same.all() and small and column.str.contains(".", regex=False, na=False).any()
+        else column
     )
 
 

@@ -36,8 +36,8 @@ def as_json(results: LabResults) -> dict[str, Any]:
     return {
         "name": results.name,
         "metric": results.metric,
-        "n_train": len(split.truth),
-        "n_test": len(split.key),
+        "n_train": len(split.train_labels),
+        "n_test": len(split.test_labels),
         "pairs": setup.pairs,
         "clean": results.clean,
         "damage": damage.summary(results),
@@ -73,7 +73,7 @@ def _warnings(results: LabResults) -> list[Block]:
             f"One class holds {percent(results.guess)} of the test rows, so accuracy hides damage "
             "to the others. Try --metric balanced_accuracy or macro_f1."
         )
-    rows = len(results.setup.split.truth)
+    rows = len(results.setup.split.train_labels)
     if idle := [rate_name(rate) for rate in results.grid.rates if rate and not round(rate * rows)]:
         said.append(f"At {joined(idle)}, none of the {rows:,} training labels changes.")
     return [Text(sentence, "warning") for sentence in said]
@@ -81,10 +81,11 @@ def _warnings(results: LabResults) -> list[Block]:
 
 def _set_up(results: LabResults) -> list[Block]:
     setup, split = results.setup, results.setup.split
+    n_train, n_test = len(split.train_labels), len(split.test_labels)
     sentences = [
-        f"Trained on {len(split.truth):,} rows, with {counted(len(results.grid.seeds), 'seed')} "
-        f"for each setting. Scores are {metric_name(results)} on {len(split.key):,} test rows, "
-        "whose labels are taken as true."
+        f"Trained on {n_train:,} rows, with {counted(len(results.grid.seeds), 'seed')} for each "
+        f"setting. Scores are {metric_name(results)} on {n_test:,} test rows, whose labels are "
+        "taken as true."
     ]
     if setup.pairs:
         pairs = [f"{first} ↔ {second}" for first, second in setup.pairs]

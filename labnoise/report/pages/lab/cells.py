@@ -19,6 +19,25 @@ def over_seeds(results: LabResults, experiment: str, measure: str = "score") -> 
     return settings.agg(mean="mean", lowest="min", highest="max").reset_index()
 
 
+def records(frame: pd.DataFrame) -> list[Any]:
+    """The rows as named tuples, whose cells' types pandas cannot know."""
+    return list(frame.itertuples())
+
+
+def grouped(frame: pd.DataFrame, by: str | list[str]) -> list[tuple[Any, pd.DataFrame]]:
+    """In the order of the lab's grid."""
+    return list(frame.groupby(by, sort=False))
+
+
+def highest_row(frame: pd.DataFrame, column: str) -> Any:
+    """The first row with the highest value in `column`."""
+    return frame.iloc[int(frame[column].argmax())]
+
+
+def lowest_row(frame: pd.DataFrame, column: str) -> Any:
+    return frame.iloc[int(frame[column].argmin())]
+
+
 def metric_name(results: LabResults) -> str:
     return results.metric.replace("_", " ").replace("f1", "F1").replace("roc auc", "ROC AUC")
 

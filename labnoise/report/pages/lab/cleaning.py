@@ -6,12 +6,15 @@ from labnoise.lab.experiments import REVIEW_CHECKS
 from labnoise.lab.results import COUNTS, LabResults
 from labnoise.report.blocks import Block, Heading, Line, LineChart, Table, Text
 from labnoise.report.pages.lab.cells import (
+    grouped,
     in_groups,
     line,
+    lowest_row,
     metric_name,
     over_seeds,
     rate_name,
     rate_names,
+    records,
     spread,
 )
 from labnoise.report.wording import joined, percent, points, whole
@@ -62,7 +65,7 @@ def finders(results: LabResults) -> list[Block]:
             f"{row.recall:.0%}",
             f"{row.precision:.0%}",
         ]
-        for row in means.itertuples()
+        for row in records(means)
     ]
     header = [
         "noise",
@@ -76,7 +79,7 @@ def finders(results: LabResults) -> list[Block]:
     ]
     return [
         Heading("Finding wrong labels"),
-        *(_finder_chart(kind, of_kind) for kind, of_kind in means.groupby("kind", sort=False)),
+        *(_finder_chart(kind, of_kind) for kind, of_kind in grouped(means, "kind")),
         Table("Mean rows (lowest–highest), beside a random pick of the same size", header, rows),
         Text(_finder_reading(means)),
         Text(_legend(results, results.grid.finders), "note"),
@@ -86,7 +89,7 @@ def finders(results: LabResults) -> list[Block]:
 def _finder_chart(kind: str, means: pd.DataFrame) -> LineChart:
     lines = [
         Line(rule, rows["rate"].tolist(), rows["precision"].tolist())
-        for rule, rows in means.groupby("method", sort=False)
+        for rule, rows in grouped(means, "method")
     ]
     chance = means.groupby("rate")[["found_at_random", "flagged"]].sum()
     by_luck = (chance["found_at_random"] / chance["flagged"]).tolist()
@@ -110,7 +113,7 @@ def _finder_reading(means: pd.DataFrame) -> str:
     said = f"{where} flags hold {times} times as many wrong labels as a random pick."
     if len(lucky) == 1:
         return said
-    weakest = lucky.loc[gain.idxmin()]
+    weakest = lowest_row(lucky.assign(gain=gain), "gain")
     return (
         f"{said} They help least at {rate_name(weakest['rate'])} {weakest['kind']} noise, "
         f"where {weakest['precision']:.0%} of {weakest['method']}'s flags are right."
@@ -121,7 +124,7 @@ def repairs(results: LabResults) -> list[Block]:
     scores, metric = repair_scores(results), metric_name(results)
     if scores.empty:
         return []
-    found = {(row.kind, row.rate, row.method): row for row in scores.itertuples()}
+    found = {(row.kind, row.rate, row.method): row for row in records(scores)}
     settings = list(dict.fromkeys((kind, rate) for kind, rate, _ in found))
     tables = [
         Table(
@@ -134,13 +137,13 @@ def repairs(results: LabResults) -> list[Block]:
         )
         for methods in in_groups(["nothing", *results.grid.repairs], 4)
     ]
-    by_kind = list(scores.groupby("kind", sort=False))
+    by_kind = grouped(scores, "kind")
     charts = [
         LineChart(
             f"{kind.capitalize()} noise: {metric} after each repair",
             "wrong training labels",
             metric,
-            [line(method, rows) for method, rows in of_kind.groupby("method", sort=False)],
+            [line(method, rows) for method, rows in grouped(of_kind, "method")],
             x_percent=True,
         )
         for kind, of_kind in by_kind
@@ -170,12 +173,12 @@ def _repair_reading(kind: str, scores: pd.DataFrame) -> str:
         return f"Under {kind} noise no repair beats leaving the labels alone."
     leaders = [
         f"{'no repair' if method == 'nothing' else method} {rate_names(rows.index, rates)}"
-        for method, rows in best.groupby(best, sort=False)
+        for method, rows in grouped(best.to_frame("method"), "method")
     ]
     gains = means.max(axis=1) - means["nothing"]
     return (
         f"Under {kind} noise the best choice is {joined(leaders)}. The largest gain is "
-        f"{points(gains.max())} points, at {rate_name(gains.idxmax())}."
+        f"{points(gains.max())} points, at {rate_name(rates[gains.argmax()])}."
     )
 
 

@@ -10,12 +10,16 @@ from labnoise.lab.limits import POINTS, WIDEST_STEP, Limit
 from labnoise.lab.results import LabResults
 from labnoise.report.blocks import Block, Heading, LineChart, Table, Text
 from labnoise.report.pages.lab.cells import (
+    grouped,
     highest,
+    highest_row,
     in_groups,
     line,
+    lowest_row,
     metric_name,
     over_seeds,
     rate_name,
+    records,
     spread,
 )
 from labnoise.report.wording import joined, percent, points, with_interval
@@ -41,7 +45,7 @@ def finding(results: LabResults) -> str:
 
 
 def _cost(rows: pd.DataFrame) -> str:
-    least, most = rows.loc[rows["lost"].idxmin()], rows.loc[rows["lost"].idxmax()]
+    least, most = lowest_row(rows, "lost"), highest_row(rows, "lost")
     low, high = (points(max(row["lost"], 0)) for row in (least, most))
     if low == high:
         who = most["model"] if len(rows) == 1 else "each model"
@@ -60,11 +64,11 @@ def blocks(results: LabResults) -> list[Block]:
             f"{kind.capitalize()} noise: mean {metric}, with the range over seeds",
             "wrong training labels",
             metric,
-            [line(model, rows) for model, rows in of_kind.groupby("model", sort=False)],
+            [line(model, rows) for model, rows in grouped(of_kind, "model")],
             x_percent=True,
             y_range=(max(0, scores["lowest"].min() - 0.02), min(1, scores["highest"].max() + 0.02)),
         )
-        for kind, of_kind in scores.groupby("kind", sort=False)
+        for kind, of_kind in grouped(scores, "kind")
         if len(results.grid.rates) > 1
     ]
     tables = [_table(scores, kinds, metric) for kinds in in_groups(results.grid.kinds, 2)]
@@ -78,7 +82,7 @@ def blocks(results: LabResults) -> list[Block]:
 
 
 def _table(scores: pd.DataFrame, kinds: Sequence[str], metric: str) -> Table:
-    found = {(row.model, row.rate, row.kind): row for row in scores.itertuples()}
+    found = {(row.model, row.rate, row.kind): row for row in records(scores)}
     rows = []
     for model, rate in scores[["model", "rate"]].drop_duplicates().itertuples(index=False):
         cells = [model, rate_name(rate)]
@@ -128,7 +132,7 @@ def _limits(results: LabResults) -> list[Block]:
 
 
 def _caution(results: LabResults) -> str:
-    grid, tested = results.grid, len(results.setup.split.key)
+    grid, tested = results.grid, len(results.setup.split.test_labels)
     seeds = " and of the seeds" if len(grid.seeds) > 1 else ", but with one seed not of the noise"
     said = (
         "Rates are interpolated between those tried; the intervals include the luck of the test "

@@ -4,7 +4,16 @@ import pandas as pd
 
 from labnoise.lab.results import LabResults
 from labnoise.report.blocks import Block, Heading, Line, LineChart, Table, Text
-from labnoise.report.pages.lab.cells import line, metric_name, over_seeds, rate_name, spread
+from labnoise.report.pages.lab.cells import (
+    grouped,
+    highest_row,
+    line,
+    metric_name,
+    over_seeds,
+    rate_name,
+    records,
+    spread,
+)
 from labnoise.report.wording import percent, points
 
 
@@ -16,7 +25,7 @@ def summary(results: LabResults) -> pd.DataFrame:
         results.clean.get(row.model)
         if row.method == "noisy"
         else damage.get((row.model, row.kind, row.rate))
-        for row in measured.itertuples()
+        for row in records(measured)
     ]
     return measured.assign(true=pd.Series(true, dtype=float)).dropna()
 
@@ -25,17 +34,19 @@ def blocks(results: LabResults) -> list[Block]:
     parts = {"noisy": _noisy, "shared": _shared}
     return [
         block
-        for method, scores in summary(results).groupby("method")
+        for method, scores in sorted(
+            grouped(summary(results), "method"), key=lambda group: group[0]
+        )
         for block in parts[method](scores, metric_name(results))
     ]
 
 
 def _noisy(scores: pd.DataFrame, metric: str) -> list[Block]:
-    *_, last = scores.itertuples()
+    *_, last = records(scores)
     rates = scores["rate"].tolist()
     rows = [
         [rate_name(row.rate), spread(row), points(row.true), points(row.true - row.mean)]
-        for row in scores.itertuples()
+        for row in records(scores)
     ]
     said = (
         f"The model never changes, yet a key that is {rate_name(last.rate)} wrong reads its "
@@ -61,8 +72,8 @@ def _noisy(scores: pd.DataFrame, metric: str) -> list[Block]:
 
 def _shared(scores: pd.DataFrame, metric: str) -> list[Block]:
     rows, misled = [], []
-    for (kind, rate), models in scores.groupby(["kind", "rate"], sort=False):
-        seems, best = (models.loc[models[column].idxmax()] for column in ("mean", "true"))
+    for (kind, rate), models in grouped(scores, ["kind", "rate"]):
+        seems, best = (highest_row(models, column) for column in ("mean", "true"))
         cost = best["true"] - seems["true"]
         rows.append(
             [

@@ -3,7 +3,14 @@
 from labnoise.lab.results import LabResults
 from labnoise.report.blocks import Block, Heading, LineChart, Table
 from labnoise.report.pages.lab import damage
-from labnoise.report.pages.lab.cells import line, metric_name, over_seeds, rate_name
+from labnoise.report.pages.lab.cells import (
+    grouped,
+    line,
+    metric_name,
+    over_seeds,
+    rate_name,
+    records,
+)
 from labnoise.report.wording import joined
 
 HEADINGS = {"damage": "Damage to training", "repair": "Repairs", "key": "Wrong test labels"}
@@ -39,7 +46,7 @@ def blocks(results: LabResults) -> list[Block]:
                 f"{row.mean:.4g} ({row.lowest:.4g} to {row.highest:.4g})",
                 f"{results.clean.get(row.model, row.mean) - row.mean:z.3g}",
             ]
-            for row in scores.itertuples()
+            for row in records(scores)
         ]
         title = f"Mean {metric_name(results)} (lowest to highest), and the loss from clean labels"
         found += [
@@ -56,10 +63,10 @@ def _charts(results: LabResults) -> list[Block]:
             f"{kind.capitalize()} noise: mean {metric}, with the range over seeds",
             "wrong training labels",
             metric,
-            [line(model, rows) for model, rows in of_kind.groupby("model", sort=False)],
+            [line(model, rows) for model, rows in grouped(of_kind, "model")],
             x_percent=True,
             y_percent=False,
         )
-        for kind, of_kind in over_seeds(results, "damage").groupby("kind", sort=False)
+        for kind, of_kind in grouped(over_seeds(results, "damage"), "kind")
         if len(results.grid.rates) > 1
     ]
