@@ -59,25 +59,31 @@ def blocks(results: LabResults) -> list[Block]:
     scores, metric = summary(results), metric_name(results)
     if scores.empty:
         return []
-    charts = [
+    tables = [_table(scores, kinds, metric) for kinds in in_groups(results.grid.kinds, 2)]
+    return [
+        Heading("Damage to training"),
+        *charts(results),
+        *tables,
+        Text(_reading(results, scores)),
+        *_limits(results),
+    ]
+
+
+def charts(results: LabResults) -> list[Block]:
+    scores, metric = summary(results), metric_name(results)
+    shares = max(0, scores["lowest"].min() - 0.02), min(1, scores["highest"].max() + 0.02)
+    return [
         LineChart(
             f"{kind.capitalize()} noise: mean {metric}, with the range over seeds",
             "wrong training labels",
             metric,
             [line(model, rows) for model, rows in grouped(of_kind, "model")],
             x_percent=True,
-            y_range=(max(0, scores["lowest"].min() - 0.02), min(1, scores["highest"].max() + 0.02)),
+            y_percent=results.are_shares,
+            y_range=shares if results.are_shares else None,
         )
         for kind, of_kind in grouped(scores, "kind")
         if len(results.grid.rates) > 1
-    ]
-    tables = [_table(scores, kinds, metric) for kinds in in_groups(results.grid.kinds, 2)]
-    return [
-        Heading("Damage to training"),
-        *charts,
-        *tables,
-        Text(_reading(results, scores)),
-        *_limits(results),
     ]
 
 

@@ -1,11 +1,9 @@
 """Scores that are not shares, such as a log loss, in their own units."""
 
 from labnoise.lab.results import LabResults
-from labnoise.report.blocks import Block, Heading, LineChart, Table
+from labnoise.report.blocks import Block, Heading, Table
 from labnoise.report.pages.lab import damage
 from labnoise.report.pages.lab.cells import (
-    grouped,
-    line,
     metric_name,
     over_seeds,
     rate_name,
@@ -53,20 +51,4 @@ def blocks(results: LabResults) -> list[Block]:
             Heading(heading),
             Table(title, ["model", "noise", "wrong", "score", "lost"], rows),
         ]
-    return [*found, *_charts(results)]
-
-
-def _charts(results: LabResults) -> list[Block]:
-    metric = metric_name(results)
-    return [
-        LineChart(
-            f"{kind.capitalize()} noise: mean {metric}, with the range over seeds",
-            "wrong training labels",
-            metric,
-            [line(model, rows) for model, rows in grouped(of_kind, "model")],
-            x_percent=True,
-            y_percent=False,
-        )
-        for kind, of_kind in grouped(over_seeds(results, "damage"), "kind")
-        if len(results.grid.rates) > 1
-    ]
+    return [*found, *damage.charts(results)]
