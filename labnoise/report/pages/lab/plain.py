@@ -1,9 +1,14 @@
 """Scores that are not shares, such as a log loss, in their own units."""
 
 from labnoise.lab.results import LabResults
-from labnoise.report.blocks import Block, Heading, LineChart, Table
+from labnoise.report.blocks import Block, Heading, Table
 from labnoise.report.pages.lab import damage
-from labnoise.report.pages.lab.cells import line, metric_name, over_seeds, rate_name
+from labnoise.report.pages.lab.cells import (
+    metric_name,
+    over_seeds,
+    rate_name,
+    records,
+)
 from labnoise.report.wording import joined
 
 HEADINGS = {"damage": "Damage to training", "repair": "Repairs", "key": "Wrong test labels"}
@@ -39,27 +44,11 @@ def blocks(results: LabResults) -> list[Block]:
                 f"{row.mean:.4g} ({row.lowest:.4g} to {row.highest:.4g})",
                 f"{results.clean.get(row.model, row.mean) - row.mean:z.3g}",
             ]
-            for row in scores.itertuples()
+            for row in records(scores)
         ]
         title = f"Mean {metric_name(results)} (lowest to highest), and the loss from clean labels"
         found += [
             Heading(heading),
             Table(title, ["model", "noise", "wrong", "score", "lost"], rows),
         ]
-    return [*found, *_charts(results)]
-
-
-def _charts(results: LabResults) -> list[Block]:
-    metric = metric_name(results)
-    return [
-        LineChart(
-            f"{kind.capitalize()} noise: mean {metric}, with the range over seeds",
-            "wrong training labels",
-            metric,
-            [line(model, rows) for model, rows in of_kind.groupby("model", sort=False)],
-            x_percent=True,
-            y_percent=False,
-        )
-        for kind, of_kind in over_seeds(results, "damage").groupby("kind", sort=False)
-        if len(results.grid.rates) > 1
-    ]
+    return [*found, *damage.charts(results)]
