@@ -93,7 +93,7 @@ def test_column_order_changes_nothing(features):
 
 
 def test_the_blend_is_fitted_to_its_optimum(monkeypatch):
-    """Views that nearly repeat each other, as the finder's do, once ended the fit early."""
+    """Base models that nearly repeat each other, as the finder's do, once ended the fit early."""
     slopes = []
 
     def watched(*arguments, bounds, **options):
@@ -103,6 +103,6 @@ def test_the_blend_is_fitted_to_its_optimum(monkeypatch):
 
     monkeypatch.setattr(blend, "minimize", watched)
     points, truth = blobs(3000, n_columns=3, apart=3)
-    views = points + np.random.default_rng(1).normal(0, 0.2, (11, 3000, 3))
-    blend.fit_blend(list(views), with_mistakes(truth, 300)[0], np.ones(3000))
+    scores = points + np.random.default_rng(1).normal(0, 0.2, (11, 3000, 3))
+    blend.fit_blend(list(scores), with_mistakes(truth, 300)[0], np.ones(3000))
     assert slopes[0] <= blend.MAX_SLOPE

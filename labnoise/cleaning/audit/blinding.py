@@ -10,6 +10,7 @@ from labnoise.cleaning.audit.predictions import Predictions
 from labnoise.cleaning.sheets.ids import ids_of
 from labnoise.cleaning.sheets.sheet import as_texts
 from labnoise.data.dataset.column_kinds import LeftOut
+from labnoise.data.dataset.copies.by_chance import equal_pairs
 from labnoise.data.dataset.dataset import Dataset
 from labnoise.data.dataset.readable import as_numbers, readable_columns
 from labnoise.data.tables.coded import match_labels
@@ -121,15 +122,10 @@ def _kappa(guesses: Ints, answers: Ints) -> float:
 
 def _determines(groups: Ints, secret: Ints) -> float:
     """How much likelier two rows of a group are to share the secret than any two, from 0 to 1."""
-
-    def pairs(codes: Ints) -> float:
-        counts = np.unique(codes, return_counts=True)[1]
-        return float(counts @ (counts - 1))
-
-    chance = pairs(secret) / max(len(secret) * (len(secret) - 1), 1)
+    chance = equal_pairs(secret + 1) / max(len(secret) * (len(secret) - 1), 1)
     if 3 * (groups.max() + 1) > len(groups) or chance == 1:
         return 0.0  # nearly all values are distinct, and a reviewer can learn nothing from them
-    together = pairs(groups * (int(secret.max()) + 2) + secret + 1) / pairs(groups)
+    together = equal_pairs(groups * (int(secret.max()) + 2) + secret + 1) / equal_pairs(groups)
     return (together - chance) / (1 - chance)
 
 

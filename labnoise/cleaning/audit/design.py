@@ -66,9 +66,8 @@ def stratified_design(
 ) -> Design:
     """Strata by how the models (models × rows) side with the labels, and how sure they are."""
     against = (predictions != given).mean(axis=0)
-    strata = np.select(
-        [given < 0, against == 0, against <= 0.5], [LEFT_OUT, AGREED, SPLIT], DISPUTED
-    )
+    cases = [given < 0, against == 0, against <= 0.5]
+    strata = np.select(cases, [LEFT_OUT, AGREED, SPLIT], DISPUTED)
     agreed, disputed = strata == AGREED, strata == DISPUTED
     if probabilities is not None:
         support = _support(given, probabilities)

@@ -18,11 +18,11 @@ SETTLING_TAIL = 0.00256
 class Estimand:
     """The share of rows where `gains` is the true label, less the share where `loses` is.
 
-    Each row is scored by how much its verdict changes its worth under the given label. That is 0
-    on most rows, for any model, which is what makes a small sample go far.
+    The sample estimates only the change from the figure that the given labels would yield. That
+    change is 0 on most rows, for any model, which is what makes a small sample go far.
 
     Attributes:
-        base: What each row is taken to be worth before it is checked.
+        base: What each row adds to the share if its given label is right; 0 in a plain sample.
         least, most: The range of the change on each row.
         floor, ceiling: The range of the change over each stratum.
     """

@@ -25,7 +25,7 @@ from labnoise.stats.arrays import Floats
 from labnoise.stats.counts import confusion_counts
 from labnoise.stats.seeding import rng_for
 
-REFITS = 5
+REFITS = 5  # folds, for the models that must be fitted afresh for each
 NEIGHBOURS = 7
 BROAD = {"sharpness": 2.0, "penalty": 3.0}
 NARROW = {"sharpness": 4.0, "penalty": 0.5}
@@ -56,9 +56,8 @@ def fit_base_models(embedding: Embedding, folds: Folds) -> BaseScores:
     spaces = [embedding.points, embedding.ranked()] if embedding.n_numbers else [embedding.points]
     broad = [gaussian_ridge(space, folds, **BROAD) for space in spaces]
     plain = [held_out(smoother, folds) for smoother in broad]
-    best = np.argmin(
-        [folds.weights @ ((result - folds.targets) ** 2).sum(axis=1) for result in plain]
-    )
+    errors = [folds.weights @ ((scores - folds.targets) ** 2).sum(axis=1) for scores in plain]
+    best = np.argmin(errors)
 
     # The guides correct the labels that all smoothers then learn again.
     guides = [broad[best], label_propagation(nearest(spaces[best], NEIGHBOURS), folds)]
@@ -82,7 +81,7 @@ def fit_base_models(embedding: Embedding, folds: Folds) -> BaseScores:
 def _relearn(
     guides: Sequence[Smoother], learners: Sequence[Smoother], folds: Folds
 ) -> list[Floats]:
-    """Held-out scores of each learner, taught with the labels as the guides correct them.
+    """Held-out scores of each learner, fitted to the labels as the guides correct them.
 
     The correcting starts afresh for each fold, without that fold. Otherwise a wrong label would
     sway its neighbours' corrected labels, and they would then make it look right.

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from numbers import Integral
 from typing import Any
 
@@ -14,7 +15,7 @@ from labnoise.cleaning.review.forecast import expected_yield, is_time_to_stop
 from labnoise.cleaning.review.inference import Inference, infer_labels
 from labnoise.cleaning.review.posterior import fit_posterior
 from labnoise.cleaning.review.remaining import found_wrong, pool_facts, remaining_wrong
-from labnoise.cleaning.review.selection import Selection, select_rows, sheet_lines, unasked
+from labnoise.cleaning.review.selection import select_rows, sheet_lines, unasked
 from labnoise.cleaning.sheets import BLANK, Checks, Verdicts, as_checks, ask, with_lost_rounds
 from labnoise.data.dataset.dataset import Dataset, as_dataset
 from labnoise.data.dataset.readable import readable_columns
@@ -107,56 +108,39 @@ def review(
     dataset, verdicts = resume(data, label, verdicts, spellings=spellings, **roles)
     checks = as_checks(verdicts, dataset, "review")
     content = readable_columns(dataset, [show] if isinstance(show, str) else show)
-    finder_output = find_or_reuse(data, dataset, finder)
+    found = find_or_reuse(data, dataset, finder)
     with one_thread():
-        posterior, rows, drawn = (
-            fit_posterior(finder_output, checks),
-            checks.rows,
-            checks.draw_probabilities,
-        )
-        checks = with_lost_rounds(
-            checks,
-            dataset,
-            lambda lost: sheet_lines(
-                dataset, content, posterior, Selection(rows[lost], drawn[lost])
-            ),
-        )
+        posterior = fit_posterior(found, checks)
+        lines = partial(sheet_lines, dataset, content, posterior)
+        asked, is_random = checks.rows, checks.is_random
+        checks = with_lost_rounds(checks, dataset, lambda lost: lines(asked[lost], is_random[lost]))
+
+        # Without `next`, a round is still selected, to forecast what it would find.
         last_size = int((checks.rounds == max(checks.n_rounds, 1)).sum()) or USUAL_ROUND
-        selection = select_rows(
-            finder_output, posterior, checks, next or last_size, random=share, seed=seed
-        )
-        sheet = checks.verdicts
+        size = next or last_size
+        rows, drawn = select_rows(found, posterior, checks, size, random=share, seed=seed)
+        sheet, added = checks.verdicts, rows[:next]
         if next:
-            lines, facts = (
-                sheet_lines(dataset, content, posterior, selection),
-                pool_facts(dataset, checks),
-            )
-            sheet = ask(
-                checks,
-                dataset,
-                selection.rows,
-                shown=lines,
-                probabilities=selection.draw_probabilities,
-                facts=facts,
-            )
-        added = selection.rows[:next]
-        blank = checks.rows[(checks.codes == BLANK) & (finder_output.given[checks.rows] != GAP)]
+            shown, facts = lines(rows, ~np.isnan(drawn)), pool_facts(dataset, checks)
+            sheet = ask(checks, dataset, rows, shown=shown, probabilities=drawn, facts=facts)
+
+        blank = checks.rows[(checks.codes == BLANK) & (found.given[checks.rows] != GAP)]
         blank = blank[~np.isin(blank, checks.absent)]
         waiting = np.concatenate([blank, added])
-        upcoming = waiting if len(waiting) else selection.rows
+        upcoming = waiting if len(waiting) else rows
         remaining = remaining_wrong(dataset, checks, posterior.wrong)
-        p_wrong = posterior.wrong[np.concatenate([blank, unasked(finder_output, checks)])]
+        p_wrong = posterior.wrong[np.concatenate([blank, unasked(found, checks)])]
         return Review(
-            finder_output=finder_output,
+            finder_output=found,
             verdicts=sheet,
             checks=checks,
             n_added=len(added),
             n_waiting=len(waiting),
             remaining_wrong=remaining,
             next_size=len(upcoming),
-            next_yield=expected_yield(finder_output, posterior, checks, upcoming),
+            next_yield=expected_yield(found, posterior, checks, upcoming),
             stop=is_time_to_stop(checks, remaining, p_wrong),
-            inference=infer_labels(finder_output, posterior, checks),
+            inference=infer_labels(found, posterior, checks),
         )
 
 

@@ -1,7 +1,5 @@
 """Choose a round (the rows most worth a check, and some at random), and make its lines."""
 
-from dataclasses import dataclass
-
 import numpy as np
 import pandas as pd
 
@@ -10,7 +8,7 @@ from labnoise.cleaning.review.posterior import Posterior
 from labnoise.cleaning.sheets import Checks
 from labnoise.data.dataset.dataset import Dataset
 from labnoise.data.tables.coded import GAP
-from labnoise.stats.arrays import Floats, Ints
+from labnoise.stats.arrays import Bools, Floats, Ints
 from labnoise.stats.seeding import rng_for
 
 # The share of rows drawn at random falls, since each narrows the estimate less than the last.
@@ -18,14 +16,6 @@ EARLY_ROWS, EARLY_SHARE, LATER_SHARE = 100, 0.2, 0.05
 EXPLORATION_WEIGHT = 2.0  # what settling the neighbours is worth, per unit of the graph's weight
 MAX_SPREAD_OUT = 100  # rows of one round that are picked one at a time
 OWN_COLUMNS = ("label", "suggested", "verdict")
-
-
-@dataclass(frozen=True, eq=False)
-class Selection:
-    """Shuffled rows, with each one's probability of being drawn; NaN for a chosen row."""
-
-    rows: Ints
-    draw_probabilities: Floats
 
 
 def unasked(finder: FinderOutput, checks: Checks) -> Ints:
@@ -43,8 +33,11 @@ def select_rows(
     *,
     random: float | None = None,
     seed: int = 0,
-) -> Selection:
-    """Up to `size` new rows. The random ones are drawn evenly from all that were not chosen."""
+) -> tuple[Ints, Floats]:
+    """Up to `size` new rows, shuffled, and each one's probability of being drawn.
+
+    That is NaN for a chosen row. The random ones are drawn evenly from all that were not chosen.
+    """
     free, before = unasked(finder, checks), int((checks.rounds > 0).sum())
     size = min(size, len(free))
     if random is None:
@@ -57,7 +50,7 @@ def select_rows(
     rows = np.concatenate([chosen, rng.choice(pool, n_random, replace=False)])
     probabilities = np.repeat([np.nan, n_random / max(len(pool), 1)], [len(chosen), n_random])
     shuffled = rng.permutation(size)
-    return Selection(rows=rows[shuffled], draw_probabilities=probabilities[shuffled])
+    return rows[shuffled], probabilities[shuffled]
 
 
 def _random_quota(n_rows: int) -> int:
@@ -92,17 +85,13 @@ def _most_worth_checking(
 
 
 def sheet_lines(
-    dataset: Dataset, content: pd.DataFrame, posterior: Posterior, selection: Selection
+    dataset: Dataset, content: pd.DataFrame, posterior: Posterior, rows: Ints, is_random: Bools
 ) -> pd.DataFrame:
-    """The sheet's columns for a selection. A random row gets no suggestion to sway its verdict."""
+    """The sheet's columns for `rows`. A random row gets no suggestion to sway its verdict."""
     labels = dataset.labels
-    suggested = np.where(
-        np.isnan(selection.draw_probabilities),
-        posterior.probabilities[selection.rows].argmax(axis=1),
-        GAP,
-    )
-    cells = (labels.decode(labels.codes[selection.rows]), labels.decode(suggested), None)
+    suggested = np.where(is_random, GAP, posterior.probabilities[rows].argmax(axis=1))
+    cells = (labels.decode(labels.codes[rows]), labels.decode(suggested), None)
     own = pd.DataFrame(dict(zip(OWN_COLUMNS, cells, strict=True)))
-    theirs = content.iloc[selection.rows].reset_index(drop=True)
+    theirs = content.iloc[rows].reset_index(drop=True)
     theirs = theirs.rename(columns=lambda n: f"{n} (data)" if n in OWN_COLUMNS else n)
     return pd.concat([own, theirs], axis=1)

@@ -29,13 +29,13 @@ def simulate_review(
         finder = from_findings(find(dataset))
         for before in range(0, checks, per_round):
             size = min(per_round, checks - before)
-            new = select_rows(finder, fit_posterior(finder, done), done, size, seed=seed)
+            rows, drawn = select_rows(finder, fit_posterior(finder, done), done, size, seed=seed)
             done = replace(
                 done,
-                rows=np.append(done.rows, new.rows),
-                codes=np.append(done.codes, answers[new.rows]),
-                rounds=np.append(done.rounds, np.full(len(new.rows), done.n_rounds + 1)),
-                draw_probabilities=np.append(done.draw_probabilities, new.draw_probabilities),
+                rows=np.append(done.rows, rows),
+                codes=np.append(done.codes, answers[rows]),
+                rounds=np.append(done.rounds, np.full(len(rows), done.n_rounds + 1)),
+                draw_probabilities=np.append(done.draw_probabilities, drawn),
                 facts=(*done.facts, {}),
             )
         inferred = infer_labels(finder, fit_posterior(finder, done), done)
