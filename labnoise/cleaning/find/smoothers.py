@@ -93,11 +93,11 @@ def _kernel_ridge(kernel: Floats, folds: Folds, penalty: float) -> Smoother:
 
 
 def _symmetric_inverse(matrix: Floats) -> Floats:
-    """Of a positive definite matrix, which is overwritten. Half the work of `linalg.inv`."""
-    factor = linalg.cholesky(matrix.T, lower=True, overwrite_a=True, check_finite=False)
-    inverse = linalg.get_lapack_funcs("potri", (factor,))(factor, lower=True, overwrite_c=True)[0]
-    inverse += np.tril(inverse, -1).T
-    return inverse.T
+    """Invert a positive definite matrix, with half the work of a general inverse."""
+    factor = linalg.cholesky(matrix, check_finite=False)
+    inverse = linalg.get_lapack_funcs("potri", (factor,))(factor, overwrite_c=True)[0]
+    inverse += np.triu(inverse, 1).T  # LAPACK fills in only the upper triangle
+    return np.ascontiguousarray(inverse)
 
 
 def linear_ridge(features: Floats, folds: Folds, penalty: float) -> Smoother:
