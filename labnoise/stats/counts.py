@@ -1,4 +1,4 @@
-"""Counts and medians by code: confusion matrices, and votes per item."""
+"""Counts and medians by code: dense, sparse and by group."""
 
 import numpy as np
 import pandas as pd
@@ -23,5 +23,5 @@ def sparse_counts(
 
 def group_medians(values: Floats, group: Ints, n_groups: int) -> Floats:
     """NaN values are skipped, and a group without any has NaN."""
-    groups = pd.Categorical.from_codes(group, pd.RangeIndex(n_groups))
+    groups = pd.Series(pd.Categorical.from_codes(group, pd.RangeIndex(n_groups)))
     return pd.Series(values).groupby(groups, observed=False).median().to_numpy()

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from labnoise import annotators, consensus
 from labnoise.data.annotations.annotations import as_annotations
-from labnoise.labelling.annotators.reference import reference_labels
+from labnoise.labelling.annotators.marks import reference
 from labnoise.report.json import as_json_text
 from tests.labelling.crowds import (
     CONCERNS,
@@ -35,7 +35,7 @@ def test_one_annotator_is_unknown_without_gold():
 def test_nobody_vouches_for_themselves_even_by_repeating():
     answers = long_table([["x", "x", "x", "y"], ["x", "y", "z", None]], ["a", "a", "a", "b"])
     annotations = as_annotations(answers, keep_repeats=True)
-    found = annotations.label.decode(reference_labels(annotations))
+    found = annotations.label.decode(reference(annotations).codes)
     assert sorted(map(str, found)) == ["None"] * 3 + ["x", "y", "y", "y"]
 
 

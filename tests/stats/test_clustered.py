@@ -2,23 +2,21 @@ import numpy as np
 import pytest
 from statsmodels.stats.proportion import confint_proportions_2indep
 
-from labnoise.stats.clustered import clustered_shares, shares_of
-from labnoise.stats.intervals import proportion
+from labnoise.stats.intervals import clustered_shares, difference, proportion
 
 
 def test_copies_within_a_cluster_add_no_evidence():
     outcome = np.repeat([1.0] * 17 + [0.0] * 3, 5)
-    found = clustered_shares(outcome, np.arange(100) // 5, np.zeros(100, int), 2)
-    alone, share = proportion(17, 20), found.at(0, "")
+    found = clustered_shares(outcome, np.arange(100) // 5, np.zeros(100, int), 2, if_empty="empty")
+    alone, share = proportion(17, 20), found[0]
     assert (share.value, share.low, share.high) == pytest.approx(
         (alone.value, alone.low, alone.high)
     )
-    assert found.at(1, "empty").reason == "empty"
+    assert found[1].reason == "empty"
 
 
 def test_a_difference_is_newcombes():
-    first, second = (shares_of(np.array([a]), np.array([b])) for a, b in ((56, 70), (48, 80)))
-    found = first.minus(second).at(0, "")
+    found = difference(proportion(56, 70), proportion(48, 80))
     peer = confint_proportions_2indep(56, 70, 48, 80, method="newcomb")
     assert (found.low, found.high) == pytest.approx(peer)
 
@@ -32,4 +30,4 @@ def test_coverage(n_clusters, share, likeness):
     cluster = np.repeat(np.arange(len(chance)), rng.integers(1, 8, len(chance)))
     outcome = (rng.random(len(cluster)) < chance[cluster]).astype(float)
     found = clustered_shares(outcome, cluster, cluster // n_clusters, runs)
-    assert np.mean((found.low <= share) & (share <= found.high)) >= 0.93
+    assert np.mean([one.low <= share <= one.high for one in found]) >= 0.93

@@ -15,19 +15,17 @@ from labnoise.data.annotations.gold import (
     gold_and_key,
     gold_codes,
 )
-from labnoise.data.annotations.joining import join_tables, refuse_unowned
-from labnoise.data.annotations.layouts import as_tables
-from labnoise.data.annotations.repeats import CONFLICTING, repeats
+from labnoise.data.annotations.layouts import as_tables, join_tables, refuse_unowned
 from labnoise.data.annotations.roles import EMPTY, GROUND_TRUTH, NO_ANSWER, PERIODS, SKIPPED, Roles
 from labnoise.data.annotations.rounds import by_period, in_sequence
-from labnoise.data.annotations.scales import Scale as Scale
-from labnoise.data.annotations.scales import chosen_scale, on_scale
+from labnoise.data.annotations.scales import Scale, chosen_scale, on_scale
+from labnoise.data.annotations.units import CONFLICTING, find_repeats
 from labnoise.data.tables.coded import GAP, Coded, code_ids, code_labels, code_names, refuse_rounded
 from labnoise.data.tables.numbers import NO_CLUE, DecimalMark
 from labnoise.data.tables.origin import naming, origin_of
 from labnoise.data.tables.side_by_side import side_by_side
 from labnoise.errors import InputError, listed
-from labnoise.stats.arrays import Floats, Ints
+from labnoise.stats.arrays import Bools, Floats, Ints
 
 PER_VOTE = ("item", "annotator", "label", "seconds", "time", "batch", "instructions", "time_limit")
 
@@ -60,7 +58,7 @@ class Annotations:
     item: Coded
     annotator: Coded
     label: Coded
-    scale: Scale = "nominal"
+    scale: Scale = Scale.NOMINAL
     values: Floats | None = None
     gold: Ints | None = None
     seconds: Floats | None = None
@@ -75,6 +73,25 @@ class Annotations:
     @property
     def n_answers(self) -> int:
         return len(self.label.codes)
+
+    @property
+    def gold_codes(self) -> Ints:
+        """Like `gold`, but all `GAP` if there is none."""
+        return np.full(self.item.n_names, GAP) if self.gold is None else self.gold
+
+    @property
+    def on_gold(self) -> Bools:
+        """Per answer, whether its item has gold."""
+        return (self.gold_codes != GAP)[self.item.codes]
+
+    @property
+    def context(self) -> dict[str, Coded]:
+        """Each answer's batch, instructions and time limit, as far as they are known."""
+        parts = {"batch": self.batch, "instructions": self.instructions}
+        if self.time_limit is not None:
+            codes, limits = pd.factorize(self.time_limit, sort=True)
+            parts["time_limit"] = Coded(codes, pd.Index(limits))
+        return {name: part for name, part in parts.items() if part is not None}
 
 
 def as_annotations(
@@ -124,9 +141,9 @@ def as_annotations(
     if "status" in long and (marked := long["status"] == GROUND_TRUTH).any():
         trusted.append(long.loc[marked, ["item", "label"]].assign(rank=-1))
         notes.append("Answers marked as ground truth are the gold labels of their items.")
-    if order is None and scale == "ordinal" and getattr(long["label"].dtype, "ordered", False):
+    if order is None and scale == Scale.ORDINAL and getattr(long["label"].dtype, "ordered", False):
         order = long["label"].cat.categories.tolist()
-    classes = chosen_scale(scale, order) == "nominal"
+    classes = chosen_scale(scale, order) == Scale.NOMINAL
     if not classes and spellings is None and order is None:
         spellings = "merge"  # 2.5 and 2.50 are one number
     source = tables[0] if len(tables) == 1 else None
@@ -181,27 +198,25 @@ def _votes(long: pd.DataFrame, label: Coded, batch: str | None, notes: list[str]
         set_aside=set_aside,
         notes=tuple(dict.fromkeys([*notes, *annotator.notes])),
         unanswered=unanswered,
-        **arrays,
-        **rounds,  # type: ignore[arg-type]
+        seconds=arrays.get("seconds"),
+        time=time,
+        time_limit=arrays.get("time_limit"),
+        batch=rounds.get("batch"),
+        instructions=rounds.get("instructions"),
     )
 
 
 def _without_repeats(votes: Annotations) -> Annotations:
-    rounds = [votes.item, votes.annotator, votes.batch, votes.instructions]
-    parts = [part.codes for part in rounds if part is not None]
-    if votes.time_limit is not None:
-        parts.append(pd.factorize(votes.time_limit, use_na_sentinel=False)[0])
-    found = repeats(parts, votes.label.codes, votes.time, votes.seconds)
+    parts = [votes.item, *votes.context.values()]
+    found = find_repeats(parts, votes.annotator, votes.label.codes, votes.time, votes.seconds)
     if not found:
         return votes
     kept = np.ones(votes.n_answers, bool)
     kept[np.concatenate(list(found.values()))] = False
     notes = votes.notes
     if CONFLICTING in found:
-        items, people = (
-            votes.item.codes[found[CONFLICTING]],
-            votes.annotator.codes[found[CONFLICTING]],
-        )
+        rows = found[CONFLICTING]
+        items, people = votes.item.codes[rows], votes.annotator.codes[rows]
         first = np.lexsort((people, items))[0]
         conflict = (
             "Some people gave one item different labels, with no timestamps to tell the latest"
@@ -234,13 +249,13 @@ def _judged(
     """The votes with their gold, on their scale."""
     if not trusted and order is None and scale in (None, votes.scale):
         return votes
-    if order is None and scale in (None, "ordinal") and votes.scale == "ordinal":
+    if order is None and scale in (None, Scale.ORDINAL) and votes.scale == Scale.ORDINAL:
         order = votes.label.names.tolist()
     chosen = chosen_scale(scale or (votes.scale if order is None else None), order)
     label, gold, notes = votes.label, votes.gold, list(votes.notes)
     if trusted:
         label, gold = gold_codes(trusted, votes.item, label, notes, must_match=must_match)
-        if gold is not None and chosen == "nominal":
+        if gold is not None and chosen == Scale.NOMINAL:
             check_gold_labels(label, gold, notes)
     label, gold, values = on_scale(label, gold, chosen, order, mark)
     return replace(votes, label=label, gold=gold, scale=chosen, values=values, notes=tuple(notes))

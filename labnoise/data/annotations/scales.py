@@ -1,7 +1,8 @@
 """Put labels in the order of their scale, and find the number behind each."""
 
 from collections.abc import Sequence
-from typing import Any, Literal, cast, get_args
+from enum import StrEnum
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,16 +13,24 @@ from labnoise.data.tables.numbers import DecimalMark, parse_numbers
 from labnoise.errors import InputError, listed, unknown_name
 from labnoise.stats.arrays import Floats, Ints
 
-Scale = Literal["nominal", "ordinal", "interval", "ratio"]
+
+class Scale(StrEnum):
+    NOMINAL = "nominal"
+    ORDINAL = "ordinal"
+    INTERVAL = "interval"
+    RATIO = "ratio"
+
+
+NUMERIC = (Scale.INTERVAL, Scale.RATIO)
 
 
 def chosen_scale(scale: str | None, order: Sequence[Any] | None) -> Scale:
     """An order alone means an ordinal scale."""
     if scale is None:
-        return "nominal" if order is None else "ordinal"
-    if str(scale).lower() not in get_args(Scale):
-        raise unknown_name("scale", scale, get_args(Scale))
-    return cast(Scale, scale.lower())
+        return Scale.NOMINAL if order is None else Scale.ORDINAL
+    if str(scale).lower() not in list(Scale):
+        raise unknown_name("scale", scale, [one.value for one in Scale])
+    return Scale(scale.lower())
 
 
 def on_scale(
@@ -29,20 +38,20 @@ def on_scale(
 ) -> tuple[Coded, Ints | None, Floats | None]:
     """The labels and the gold, coded in the scale's order; and each label's number."""
     if order is not None:
-        if scale in ("interval", "ratio"):
+        if scale in NUMERIC:
             raise InputError(f"--order is for an ordinal scale, not {scale}. Drop one of the two.")
         order = order.split(",") if isinstance(order, str) else list(order)
         ordered = _in_order(label, order)
         new_codes = match_labels(label.names, ordered)
         ranks = np.arange(ordered.n_names, dtype=float)
-        values = None if scale == "nominal" else _numbers_or(ranks, ordered.names)
-    elif scale == "nominal":
+        values = None if scale == Scale.NOMINAL else _numbers_or(ranks, ordered.names)
+    elif scale == Scale.NOMINAL:
         return label, gold, None
     else:
         numbers = _numbers(label.names, scale, mark)
         values, first, new_codes = np.unique(numbers, return_index=True, return_inverse=True)
         names = label.names[first]
-        if scale != "ordinal" and names.dtype.kind not in "iuf":
+        if scale != Scale.ORDINAL and names.dtype.kind not in "iuf":
             names = pd.Index(values)
         ordered = Coded(recoded(label.codes, new_codes), names, label.notes)
     return ordered, None if gold is None else recoded(gold, new_codes), values
@@ -70,7 +79,7 @@ def _numbers(names: pd.Index, scale: Scale, mark: DecimalMark) -> Floats:
     given = pd.Series(names.astype(int) if names.dtype.kind == "b" else names)
     numbers = parse_numbers(given, mark)[0]
     if len(words := names[~np.isfinite(numbers)]):
-        if scale == "ordinal":
+        if scale == Scale.ORDINAL:
             raise InputError(
                 f"Words have no order of their own: {listed(words)}."
                 " List every label with --order, lowest first, such as --order low,mid,high."
@@ -79,7 +88,7 @@ def _numbers(names: pd.Index, scale: Scale, mark: DecimalMark) -> Floats:
             f"The {scale} scale needs numbers, but the labels include {listed(words, 4)}."
             " Correct them, or use --scale ordinal with --order."
         )
-    if scale == "ratio" and (numbers < 0).any():
+    if scale == Scale.RATIO and (numbers < 0).any():
         raise InputError(
             f"A ratio scale has no negative values, but the labels include {numbers.min():g}."
             " Use --scale interval."

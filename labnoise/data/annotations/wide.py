@@ -72,7 +72,7 @@ def _melted(table: pd.DataFrame, items: pd.Series, optional: dict[Any, pd.Series
     if table.empty:
         raise InputError("There are no answers.")
     filled = table.notna().to_numpy(copy=True)
-    unanswered = ~filled.any(axis=1)
+    unanswered = filled.sum(axis=1) == 0
     filled[unanswered, 0] = True
     if set(table.dtypes) <= {np.dtype(float), np.dtype(np.int64)}:
         rows, people = np.nonzero(filled)
@@ -87,7 +87,7 @@ def _melted(table: pd.DataFrame, items: pd.Series, optional: dict[Any, pd.Series
     long = pd.DataFrame({"item": items.array[rows], "annotator": table.columns[people]})
     return long.assign(
         label=labels,
-        status=pd.Categorical.from_codes(unanswered[rows] - 1, [NO_ANSWER]),
+        status=pd.Categorical.from_codes(unanswered[rows] - 1, pd.Index([NO_ANSWER])),
         **{role: column.array[rows] for role, column in optional.items()},
     )
 

@@ -9,17 +9,15 @@ import numpy as np
 import pandas as pd
 
 from labnoise.data.annotations.annotations import Annotations, as_annotations
+from labnoise.data.annotations.scales import NUMERIC, Scale
 from labnoise.labelling.agreement import kappa
 from labnoise.labelling.agreement.alpha import alpha_distance, alpha_terms, krippendorff_alpha
 from labnoise.labelling.agreement.cohen import cohen_kappas
-from labnoise.labelling.agreement.disputes import disputed_pairs, most_disputed
-from labnoise.labelling.agreement.interval import estimate
+from labnoise.labelling.agreement.disputes import disputed_pairs, item_table, most_disputed
+from labnoise.labelling.agreement.interval import estimate, linearised
 from labnoise.labelling.agreement.intraclass import FORMS, intraclass
-from labnoise.labelling.agreement.item_table import item_table
-from labnoise.labelling.agreement.per_class import kappa_per_class
-from labnoise.labelling.agreement.textbook import Textbook, linearised
 from labnoise.labelling.agreement.units import Units, comparison_units
-from labnoise.labelling.agreement.votes import Votes, count_votes
+from labnoise.labelling.label_counts import Votes, count_labels
 from labnoise.result import Result
 from labnoise.stats.arrays import Floats
 from labnoise.stats.estimate import Estimate
@@ -59,11 +57,11 @@ class Agreement(Result):
     gwet_ac1: Estimate
     cohen_kappas: Mapping[str, Estimate] = field(default_factory=dict)
     icc: Mapping[str, Estimate] = field(default_factory=dict)
-    textbook: Mapping[str, Textbook] = field(default_factory=dict)
+    textbook: Mapping[str, Estimate] = field(default_factory=dict)
 
     @property
     def cohen_weights(self) -> str:
-        return "unweighted" if self.annotations.scale == "nominal" else "quadratic"
+        return "unweighted" if self.annotations.scale == Scale.NOMINAL else "quadratic"
 
     @property
     def cohen_kappa(self) -> Estimate:
@@ -75,14 +73,16 @@ class Agreement(Result):
     @property
     def has_classes(self) -> bool:
         few = self.annotations.label.n_names <= MAX_CLASSES
-        return few and self.annotations.scale in ("nominal", "ordinal")
+        return few and self.annotations.scale not in NUMERIC
 
     @cached_property
     def kappa_per_class(self) -> dict[Any, Estimate]:
         """Fleiss' kappa of each label against all the others. Empty on a numeric scale."""
         if not self.has_classes or self.fleiss_kappa.value is None:
             return {}
-        return dict(zip(self.annotations.label.names, kappa_per_class(self.votes), strict=False))
+        return dict(
+            zip(self.annotations.label.names, kappa.kappa_per_class(self.votes), strict=True)
+        )
 
     @cached_property
     def disputed_pairs(self) -> pd.DataFrame:
@@ -126,7 +126,7 @@ def agreement(
     """
     annotations = as_annotations(answers, scale=scale, order=order, keep_repeats=keep_repeats)
     units = comparison_units(annotations)
-    votes = count_votes(units.of_answer, annotations.label.codes, units.rounds)
+    votes = count_labels(units.coded, annotations.label, units.rounds)
     fleiss = kappa.kappa_terms(votes, np.zeros(votes.n_items, np.intp), 1)
     (overall,) = kappa.agreement_of(votes, fleiss)
     reason = overall.kappa.reason
@@ -146,21 +146,21 @@ def agreement(
         distance = alpha.within
 
     icc: dict[str, Estimate] = {}
-    if annotations.scale in ("interval", "ratio"):
+    if annotations.scale in NUMERIC:
         icc, normal = (
             (dict.fromkeys(FORMS, overall.kappa), {})
             if reason
             else intraclass(annotations, units, votes.usable)
         )
-        textbook |= {form: Textbook(each.low, each.high) for form, each in normal.items()}
+        textbook |= normal
     return Agreement(
-        annotations,
-        units,
-        votes,
-        distance,
-        overall.n_usable,
-        overall.n_disputed,
-        overall.disagreement,
+        annotations=annotations,
+        units=units,
+        votes=votes,
+        item_distance=distance,
+        n_usable=overall.n_usable,
+        n_disputed=overall.n_disputed,
+        disagreement=overall.disagreement,
         cohen_kappas=cohen_kappas(annotations, units, votes.usable, reason),
         icc=icc,
         textbook=textbook,

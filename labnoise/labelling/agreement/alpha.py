@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from labnoise.data.annotations.annotations import Scale
+from labnoise.data.annotations.scales import Scale
 from labnoise.labelling.agreement.distances import (
     Distance,
     Relative,
@@ -12,21 +12,20 @@ from labnoise.labelling.agreement.distances import (
     within_items,
 )
 from labnoise.labelling.agreement.interval import Terms, estimate, pooled_terms
-from labnoise.labelling.agreement.votes import Votes
+from labnoise.labelling.label_counts import Votes
 from labnoise.stats.arrays import Floats
 from labnoise.stats.estimate import Estimate
 
 
 def alpha_distance(votes: Votes, scale: Scale, values: Floats | None) -> Distance:
     """`values` holds the number behind each label code."""
-    if scale == "nominal" or values is None:
+    if scale == Scale.NOMINAL or values is None:
         return Unordered()
-    if scale == "ordinal":
+    if scale == Scale.ORDINAL:
         # Krippendorff's ordinal distance is the squared gap between mid-ranks.
         totals = votes.label_totals
         return Squared(from_zero_to_one(np.cumsum(totals) - totals / 2))
-    values = values[: votes.n_labels]
-    return Squared(from_zero_to_one(values)) if scale == "interval" else Relative(values)
+    return Squared(from_zero_to_one(values)) if scale == Scale.INTERVAL else Relative(values)
 
 
 def alpha_terms(votes: Votes, distance: Distance) -> Terms:

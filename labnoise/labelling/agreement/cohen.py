@@ -3,6 +3,7 @@
 import numpy as np
 
 from labnoise.data.annotations.annotations import Annotations
+from labnoise.data.annotations.scales import Scale
 from labnoise.labelling.agreement.distances import (
     Distance,
     Linear,
@@ -29,7 +30,7 @@ def cohen_kappas(
         # Grades are one step apart, whatever numbers name them.
         steps = np.arange(n_labels, dtype=float)
         positions = from_zero_to_one(
-            steps if annotations.scale == "ordinal" else annotations.values
+            steps if annotations.scale == Scale.ORDINAL else annotations.values
         )
         distances |= {"linear": Linear(positions), "quadratic": Squared(positions)}
     if units.has_repeats:

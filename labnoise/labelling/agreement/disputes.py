@@ -3,11 +3,18 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
-from labnoise.labelling.agreement.votes import Votes
+from labnoise.data.annotations.annotations import Annotations
+from labnoise.data.annotations.scales import NUMERIC
+from labnoise.data.tables.coded import GAP
+from labnoise.labelling.agreement.units import Units
+from labnoise.labelling.label_counts import Votes
 from labnoise.stats.arrays import Floats, Ints
 from labnoise.stats.intervals import wilson_bounds
+
+MAX_LABELS_SHOWN = 5
 
 
 @dataclass(frozen=True)
@@ -54,3 +61,36 @@ def items_with_both(votes: Votes) -> sparse.csr_array:
     """Labels × labels: the number of items that got both."""
     given = votes.counts.sign()
     return sparse.csr_array(given.T @ given)
+
+
+def item_table(annotations: Annotations, units: Units, votes: Votes, rows: Ints) -> pd.DataFrame:
+    """The given rows of `votes`. `disagreement` is the share of pairs of answers that differ."""
+    chosen = votes.take(rows)
+    table = {"item": annotations.item.decode(units.item[rows])}
+    for name, part in units.context.items():
+        table[name] = part.decode(part.codes[rows])
+    table["answers"] = chosen.answers.astype(int)
+    table["disagreement"] = np.where(chosen.usable, chosen.pairs_differing, np.nan)
+    if annotations.scale not in NUMERIC:
+        table["votes"] = _tallies(chosen, annotations.label.names)
+    else:
+        labels, edges = np.append(chosen.cell_label, GAP), chosen.counts.indptr
+        for name, cell in (("lowest", edges[:-1]), ("highest", edges[1:] - 1)):
+            table[name] = annotations.label.decode(np.where(chosen.answers > 0, labels[cell], GAP))
+    return pd.DataFrame(table)
+
+
+def _tallies(votes: Votes, names: pd.Index) -> np.ndarray:
+    """`cat (3), dog (2)` for each item."""
+    counts = votes.counts.data.astype(np.int64)
+    order = np.lexsort((-counts, votes.cell_item))
+    base = int(counts.max(initial=0)) + 1
+    kind, kinds = pd.factorize((votes.cell_label * base + counts)[order])
+    spelt = names.to_numpy()[kinds // base]
+    texts = np.array([f"{a} ({b})" for a, b in zip(spelt, kinds % base, strict=True)], object)
+    tallies = np.full(votes.n_items, "", object)
+    for rank in range(MAX_LABELS_SHOWN):
+        items = np.flatnonzero(votes.labels_given > rank)
+        tallies[items] += (", " if rank else "") + texts[kind[votes.counts.indptr[items] + rank]]
+    tallies[votes.labels_given > MAX_LABELS_SHOWN] += ", ..."
+    return tallies

@@ -8,7 +8,7 @@ from typing import Protocol
 
 import numpy as np
 
-from labnoise.labelling.agreement.votes import Votes
+from labnoise.labelling.label_counts import Votes
 from labnoise.stats.arrays import Floats, Ints
 
 # The trapezoid rule in log t. These keep the relative error of a ratio distance under 1e-9.

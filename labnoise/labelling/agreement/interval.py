@@ -10,6 +10,7 @@ chance to lower it. Neither changes the label shares.
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.special import stdtrit
 
 from labnoise.stats.arrays import Bools, Floats, Ints
 from labnoise.stats.estimate import Z95, Estimate
@@ -148,3 +149,21 @@ def _model_moments(terms: Terms) -> tuple[Floats, Floats]:
     within = 4 * spread * terms.total(per_pair * (size - 2)) + 2 * pair * terms.total(per_pair)
     shared, apart = (4 * spread * terms.total(weight * b / size) for weight in (a, b))
     return unanimous, base + np.stack([within, shared, apart])
+
+
+def linearised(coefficient: Estimate, terms: Terms, n_answered: int) -> Estimate:
+    """The t interval on Gwet's linearised standard error, as R's irrCAC prints it.
+
+    It covers too seldom on small or skewed samples. `terms` has a row per item.
+    """
+    if coefficient.value is None:
+        return coefficient
+    expected, ratio = terms.expected[0], terms.observed[0] / terms.expected[0]
+    a, b = terms.within_weight, terms.apart_weight
+    moves = (a * (expected - terms.within) + 2 * ratio * b * (terms.apart - expected)) / expected
+    moves -= (1 - ratio) * b
+    n = np.count_nonzero(b)
+    error = float(np.sqrt(moves @ moves * n / max(n - 1, 1)))
+    half = float(stdtrit(max(n_answered - 1, 1), 0.975)) * error
+    low, high = coefficient.value - half, min(coefficient.value + half, 1.0)
+    return Estimate(coefficient.value, low, high, standard_error=error)

@@ -106,7 +106,7 @@ def _of_mean(single: Estimate, k: float) -> Estimate:
     """The Spearman-Brown step from one rating to the mean of `k`."""
     if single.value is None:
         return single
-    ends = np.array([single.value, single.low, single.high])
+    ends = np.array(single.figures)
     divisor = 1 + (k - 1) * ends
     if divisor[0] < 1e-9:
         return Estimate.undefined(NO_SPREAD)

@@ -1,75 +1,63 @@
 """Which answers are compared with each other."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from labnoise.data.annotations.annotations import Annotations
+from labnoise.data.annotations.units import answered_again, split_into_units
 from labnoise.data.tables.coded import GAP, Coded
 from labnoise.stats.arrays import Floats, Ints
 
 
 @dataclass(frozen=True, eq=False)
 class Units:
-    """A unit is an item, or one serving of an item that somebody answered in several batches.
+    """An item is one unit, unless somebody answered it in several contexts: then one in each.
 
     Attributes:
         of_answer: Each answer's unit.
         item: Each unit's item code.
         has_repeats: Somebody has several answers in one unit, as `keep_repeats` allows.
-        rounds: For each unit, the number of units that its item has.
-        occasions: Each unit's batch, instructions and time limit, where they split items.
+        context: Each unit's batch, instructions and time limit, where they split items.
     """
 
     of_answer: Ints
     item: Ints
-    rounds: Floats
-    has_repeats: bool = False
-    occasions: dict[str, Coded] = field(default_factory=dict)
+    has_repeats: bool
+    context: dict[str, Coded]
+
+    @property
+    def coded(self) -> Coded:
+        return Coded(self.of_answer, pd.RangeIndex(len(self.item)))
+
+    @property
+    def rounds(self) -> Floats:
+        """For each unit, the number of units that its item has."""
+        return np.bincount(self.item)[self.item].astype(float)
 
 
 def comparison_units(annotations: Annotations, *, by_limit: bool = False) -> Units:
-    """Split items that were served again, so that nobody is compared with themselves.
+    """Split items that were answered again, so that nobody is compared with themselves.
 
     With `by_limit`, every item is split by its time limits too.
     """
-    item, annotator = annotations.item.codes, annotations.annotator
-    n_items = annotations.item.n_names
-    again = np.zeros(n_items, bool)
-    again[_answered_again(item, annotator)] = True
-    given = {"batch": annotations.batch, "instructions": annotations.instructions}
-    occasions = {
-        name: replace(occasion, codes=np.where(again[item], occasion.codes, GAP))
-        for name, occasion in given.items()
-        if occasion is not None and again.any()
-    }
-    if annotations.time_limit is not None and (by_limit or again.any()):
-        codes, limits = pd.factorize(annotations.time_limit, sort=True)
-        codes = codes if by_limit else np.where(again[item], codes, GAP)
-        occasions["time_limit"] = Coded(codes, pd.Index(limits))
-    if not occasions and not again.any():
-        return Units(item, np.arange(n_items), np.ones(n_items))
-    unit = item.astype(np.int64)
-    for occasion in occasions.values():
-        unit = pd.factorize(unit * (occasion.n_names + 1) + occasion.codes + 1, sort=True)[0]
-    any_answer = np.zeros(int(unit.max()) + 1, np.intp)
-    any_answer[unit] = np.arange(len(unit))
-    unanswered = np.flatnonzero(np.bincount(item, minlength=n_items) == 0)
-    unit_item = np.append(item[any_answer], unanswered)
+    item, context = annotations.item, {}
+    again = np.isin(item.codes, answered_again(item.codes, annotations.annotator), kind="table")
+    for name, part in annotations.context.items():
+        if by_limit and name == "time_limit":
+            context[name] = part
+        elif again.any():
+            context[name] = replace(part, codes=np.where(again, part.codes, GAP))
+    if not context:
+        return Units(item.codes, np.arange(item.n_names), bool(again.any()), {})
+    unit, (unit_item, *parts) = split_into_units(item, *context.values())
+    unanswered = np.flatnonzero(np.bincount(item.codes, minlength=item.n_names) == 0)
     gaps = np.full(len(unanswered), GAP)
+    parts = [replace(part, codes=np.append(part.codes, gaps)) for part in parts]
     return Units(
-        unit,
-        unit_item,
-        np.bincount(unit_item)[unit_item].astype(float),
-        bool(again.any() and len(_answered_again(unit, annotator))),
-        {
-            name: replace(occasion, codes=np.append(occasion.codes[any_answer], gaps))
-            for name, occasion in occasions.items()
-        },
+        of_answer=unit,
+        item=np.append(unit_item.codes, unanswered),
+        has_repeats=len(answered_again(unit, annotations.annotator)) > 0,
+        context=dict(zip(context, parts, strict=True)),
     )
-
-
-def _answered_again(unit: Ints, annotator: Coded) -> Ints:
-    keys = np.sort(unit.astype(np.int64) * annotator.n_names + annotator.codes)
-    return keys[1:][keys[1:] == keys[:-1]] // max(annotator.n_names, 1)

@@ -4,8 +4,13 @@ import numpy as np
 import pandas as pd
 
 from labnoise.data.annotations.annotations import Annotations
+from labnoise.labelling.annotators.colleagues import (
+    SIGNIFICANT,
+    colleagues_counts,
+    shortfall_p_values,
+)
 from labnoise.labelling.annotators.marks import Marks
-from labnoise.stats.arrays import Bools, Floats
+from labnoise.stats.arrays import Bools
 from labnoise.stats.intervals import wilson_bounds
 
 MIN_TO_JUDGE = 5
@@ -49,27 +54,23 @@ def accuracy_table(marks: Marks, n_classes: int) -> pd.DataFrame:
 
 
 def behind_the_team(marks: Marks) -> Bools:
-    """Whether even the top of a person's interval is far below the median person's accuracy.
+    """Whether each person's accuracy is significantly more than `FAR_BEHIND` below the median.
 
     It must be below their colleagues' on the same items too, or else they drew harder work.
     """
-    judged, typical = marks.total() >= MIN_TO_JUDGE, typical_accuracy(marks)
-    _, high = wilson_bounds(marks.total(marks.right).round(6), marks.total().round(6))
-    on_their_items = marks.mean(_colleagues_accuracy(marks, typical))
-    return judged & (high < typical - FAR_BEHIND) & (high < on_their_items - FAR_BEHIND / 2)
+    typical = typical_accuracy(marks)
+    hits, others = colleagues_counts(marks.right, marks.person, marks.item)
+    # Without gold, two people on an item are marked against each other, and so always alike.
+    same_items = np.where(others + marks.on_gold >= 2, hits / np.maximum(others, 1), typical)
+    expected = np.minimum(typical - FAR_BEHIND, marks.mean(same_items) - FAR_BEHIND / 2)
+    p_values = shortfall_p_values(marks.total(marks.right), marks.total(), expected)
+    return (marks.total() >= MIN_TO_JUDGE) & (p_values < SIGNIFICANT)
 
 
 def typical_accuracy(marks: Marks) -> float:
     """The median person's; NaN if nobody can be judged."""
     judged = marks.total() >= MIN_TO_JUDGE
     return float(np.median(marks.mean(marks.right)[judged])) if judged.any() else np.nan
-
-
-def _colleagues_accuracy(marks: Marks, otherwise: float) -> Floats:
-    """Per mark, how the others did on its item. Without gold, one other only mirrors the mark."""
-    others = np.bincount(marks.item)[marks.item] - 1
-    right = np.bincount(marks.item, marks.right)[marks.item] - marks.right
-    return np.where(others + marks.on_gold >= 2, right / np.maximum(others, 1), otherwise)
 
 
 def confusion_table(marks: Marks, annotations: Annotations) -> pd.DataFrame:

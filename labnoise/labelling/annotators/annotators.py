@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from labnoise.data.annotations.annotations import Annotations, as_annotations
+from labnoise.data.annotations.scales import NUMERIC
 from labnoise.labelling.annotators.accuracy import (
     accuracy_table,
     behind_the_team,
@@ -21,7 +22,6 @@ from labnoise.labelling.annotators.guessing import guessing
 from labnoise.labelling.annotators.marks import Marks, mark
 from labnoise.labelling.annotators.pace import pace
 from labnoise.labelling.consensus.ballots import PRIOR_ANSWERS
-from labnoise.labelling.consensus.methods import NUMERIC
 from labnoise.result import Result
 from labnoise.stats.arrays import Floats
 
@@ -100,7 +100,10 @@ def annotators(
         counted.total() + PRIOR_ANSWERS
     )
     ranks = np.lexsort((standing.round(9), frame["accuracy"].isna(), frame["concern"] == ""))
-    return Annotators(frame.iloc[ranks].reset_index(drop=True), confusions, unchecked, annotations)
+    frame = frame.iloc[ranks].reset_index(drop=True)
+    return Annotators(
+        frame=frame, confusions=confusions, unchecked=unchecked, annotations=annotations
+    )
 
 
 def _concerns(

@@ -6,9 +6,11 @@ import numpy as np
 import pandas as pd
 
 from labnoise.data.annotations.annotations import Annotations
+from labnoise.data.annotations.scales import Scale
 from labnoise.data.tables.coded import GAP
 from labnoise.labelling.annotators.accuracy import behind_the_team
 from labnoise.labelling.annotators.marks import Marks
+from labnoise.labelling.label_counts import count_labels
 from labnoise.stats.arrays import Bools, Floats, Ints
 from labnoise.stats.counts import sparse_counts
 from labnoise.stats.exact import chance_of_at_most
@@ -58,7 +60,7 @@ class _Signal:
 
 def guessing(annotations: Annotations, marks: Marks) -> Guessing:
     """Accuracy cannot tell: on skewed classes, one fixed answer is mostly right."""
-    measure = _informedness if annotations.scale == "nominal" else _rank_correlation
+    measure = _informedness if annotations.scale == Scale.NOMINAL else _rank_correlation
     signal, enough = measure(marks), marks.total() >= MIN_ANSWERS
     sound = signal.clear & enough
     typical = np.nan
@@ -91,10 +93,8 @@ def _passes_gold(signal: _Signal) -> Bools:
 def _informedness(marks: Marks) -> _Signal:
     """Matches beyond chance, as a share of the most there could be."""
     count = np.where(marks.total() > 0, marks.total(), np.nan)
-    shape = (
-        marks.n_people,
-        int(max(marks.given.max(initial=0), marks.expected.max(initial=0))) + 1,
-    )
+    n_classes = int(max(marks.given.max(initial=0), marks.expected.max(initial=0))) + 1
+    shape = (marks.n_people, n_classes)
     share = marks.weight / count[marks.person]
     given = sparse_counts(marks.person, marks.given.astype(int), shape, share)
     expected = sparse_counts(marks.person, marks.expected.astype(int), shape, share)
@@ -133,7 +133,7 @@ def _monotony(annotations: Annotations) -> tuple[Ints, Bools]:
         return favourite, monotonous
 
     who, where, habit = person.codes[rows], item.codes[rows], favourite[person.codes[rows]]
-    votes = sparse_counts(item.codes, label.codes, (item.n_names, label.n_names))
+    votes = count_labels(item, label).counts
     shape, kept = (item.n_names, person.n_names), label.codes[rows] == habit
     own, own_kept = (
         sparse_counts(where, who, shape, 1.0 * x)[where, who] for x in (rows >= 0, kept)
@@ -144,9 +144,8 @@ def _monotony(annotations: Annotations) -> tuple[Ints, Bools]:
     others[alone] = (annotations.n_answers - answers)[who[alone]]
     others_kept[alone] = (used.sum(axis=0)[favourite] - (answers - strays))[who[alone]]
     called_for = (others - others_kept) / np.maximum(others, 1)
-    if annotations.gold is not None:
-        gold = annotations.gold[where]
-        called_for = np.where(gold != GAP, gold != habit, called_for)
+    gold = annotations.gold_codes[where]
+    called_for = np.where(gold != GAP, gold != habit, called_for)
     usual = np.bincount(who, called_for, person.n_names)
     unlikely = chance_of_at_most(strays, answers, usual / np.maximum(answers, 1)) < FALSE_ALARM
     return favourite, suspects & unlikely & (strays < SHARE_OF_USUAL_VARIETY * usual)

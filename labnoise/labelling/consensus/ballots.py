@@ -71,10 +71,13 @@ class Ballots:
         shape = (self.n_items, self.n_people * self.n_classes)
         return sparse_counts(self.item, self.person * self.n_classes + self.label, shape)
 
+    def label_counts(self, weights: Floats) -> sparse.csr_array:
+        """Items × classes: the summed weights of the answers."""
+        return sparse_counts(self.item, self.label, (self.n_items, self.n_classes), weights)
+
     def vote_shares(self, weights: Floats) -> sparse.csr_array:
-        """Items × classes."""
-        shares = weights / self.per_item(weights)[self.item]
-        return sparse_counts(self.item, self.label, (self.n_items, self.n_classes), shares)
+        """`label_counts`, scaled so that each item sums to 1."""
+        return self.label_counts(weights / self.per_item(weights)[self.item])
 
     def skill_ceilings(self) -> Floats:
         """Per person 1, or their accuracy on gold if it shows them to be mostly wrong."""
@@ -98,7 +101,7 @@ def ballots_of(annotations: Annotations, *, use_gold: bool) -> Ballots:
     rows = np.argsort((item * n_people + person) * n_classes + label)
     item, person, label = item[rows], person[rows], label[rows]
 
-    gold = annotations.gold if use_gold and annotations.gold is not None else np.full(n_items, GAP)
+    gold = annotations.gold_codes if use_gold else np.full(n_items, GAP)
     checked = gold != GAP
     checked[item[1:][(item[1:] == item[:-1]) & (person[1:] != person[:-1])]] = True
     return Ballots(item, person, label, rows, gold, checked, n_people, n_classes)

@@ -14,9 +14,9 @@ import numpy as np
 from scipy import sparse
 
 from labnoise.data.annotations.annotations import Annotations
+from labnoise.data.annotations.scales import Scale
 from labnoise.data.tables.coded import GAP
 from labnoise.labelling.consensus.ballots import TOKEN_WEIGHT, Ballots, ballots_of
-from labnoise.labelling.consensus.confidence import confidence_in, overcounting
 from labnoise.labelling.consensus.confusions import STRENGTH_DISCOUNT, can_learn, fit_confusions
 from labnoise.labelling.consensus.skills import fit_skills
 from labnoise.labelling.consensus.vote import (
@@ -27,14 +27,17 @@ from labnoise.labelling.consensus.vote import (
     plain_median,
     plain_vote,
     preferred_classes,
-    values_at,
 )
-from labnoise.stats.arrays import Bools, Floats
+from labnoise.labelling.label_counts import rows_of, values_at
+from labnoise.stats.arrays import Bools, Floats, Ints
 
 SHARES_TRIED = 14
 # In items. A model fitted to a handful of them has not earned more than its least share.
 MIN_ALLOWANCE = 2
 MIN_ODDS_RATIO = 2
+# With three answers an item or fewer, a fit absorbs shared mistakes and they cannot be seen.
+MIN_DOUBT = 0.15
+MAX_DOUBT = 0.5
 
 
 @dataclass(frozen=True)
@@ -95,7 +98,7 @@ def _in_the_running(posterior: Floats, votes: sparse.csr_array) -> Bools:
 
 def mix_with_vote(annotations: Annotations, model: Model, caution: Caution) -> Labels:
     choose: Callable[[sparse.csr_array], Labels] = middle
-    if annotations.scale != "ordinal":
+    if annotations.scale != Scale.ORDINAL:
         choose = partial(likeliest, by_preference=preferred_classes(annotations))
     excess = overcounting(model.ballots, model.posterior)
     share = _models_share(model, choose, caution.least_share, caution.most_cost * excess)
@@ -122,4 +125,34 @@ def _models_share(
 
 
 def _plain(annotations: Annotations) -> Labels:
-    return plain_median(annotations) if annotations.scale == "ordinal" else plain_vote(annotations)
+    return (
+        plain_median(annotations) if annotations.scale == Scale.ORDINAL else plain_vote(annotations)
+    )
+
+
+def confidence_in(
+    codes: Ints, posterior: sparse.csr_array, votes: sparse.csr_array, overcounting: float
+) -> Floats:
+    """The model's probability, moved towards the vote's share as far as mistakes go together."""
+    chance, support = values_at(posterior, codes), values_at(votes, codes)
+    doubt = min(MIN_DOUBT + 1 - 1 / overcounting, MAX_DOUBT)
+    # A few votes that agree are no proof, so they never lift the model's figure past even odds.
+    confidence = np.minimum(chance + doubt * (support - chance), np.maximum(chance, 0.5))
+    return np.where(codes == GAP, np.nan, np.minimum(confidence, 1))
+
+
+def overcounting(ballots: Ballots, posterior: sparse.csr_array) -> float:
+    """How many answers it takes to be worth an independent one: 1 if nobody shares mistakes.
+
+    Shared mistakes make the number of right answers on an item vary more than independent ones
+    would. The ratio of the two variances is the design effect of survey sampling.
+    """
+    checked = 1.0 * ballots.checked[ballots.item]
+    right = ballots.per_person(posterior[ballots.item, ballots.label] * checked)
+    accuracy = (right / np.maximum(ballots.per_person(checked), 1))[ballots.person] * checked
+    expected, independent = ballots.per_item(accuracy), accuracy @ (1 - accuracy)
+    counts = ballots.label_counts(checked)
+    backed = posterior * counts
+    squares = (backed * counts).sum() - 2 * backed.data @ expected[rows_of(backed)]
+    observed = squares + expected @ expected
+    return max(float(observed / independent), 1.0) if independent > TIE else 1.0

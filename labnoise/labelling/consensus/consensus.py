@@ -7,12 +7,15 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from labnoise.data.annotations.annotations import Annotations, as_annotations
+from labnoise.data.annotations.scales import NUMERIC
 from labnoise.data.tables.coded import GAP
-from labnoise.labelling.consensus.methods import NUMERIC, labels_by, method_named, method_on
+from labnoise.labelling.consensus.methods import labels_by, method_named, method_on
 from labnoise.labelling.consensus.numbers import Numbers, average, numbers_of
-from labnoise.labelling.consensus.vote import Labels, values_at, vote_counts
+from labnoise.labelling.consensus.vote import Labels
+from labnoise.labelling.label_counts import count_labels, values_at
 from labnoise.result import Result
 from labnoise.stats.arrays import Bools
 from labnoise.stats.estimate import Estimate
@@ -74,7 +77,8 @@ def consensus(
     annotations = read_for(method, read, keep_repeats)
     method = method_on(annotations.scale, method_named(method))
     labels = _combine(annotations, method, use_gold=True)
-    return Consensus(_table(annotations, labels), method, labels, annotations)
+    frame = _table(annotations, labels)
+    return Consensus(frame=frame, method=method, labels=labels, annotations=annotations)
 
 
 def read_for(method: str, read: Callable[..., Annotations], keep_repeats: bool) -> Annotations:
@@ -86,14 +90,11 @@ def read_for(method: str, read: Callable[..., Annotations], keep_repeats: bool) 
 
 
 def _combine(annotations: Annotations, method: str, *, use_gold: bool) -> Labels | Numbers:
-    use_gold = use_gold and annotations.gold is not None
-    gold = annotations.gold if use_gold and annotations.gold is not None else np.array([GAP])
+    gold = annotations.gold_codes if use_gold else np.array([GAP])
     known: Bools = gold != GAP
     if annotations.scale in NUMERIC and method != "majority":
-        found, exact = (
-            average(annotations, method, use_gold=use_gold),
-            numbers_of(annotations)[gold],
-        )
+        found = average(annotations, method, use_gold=use_gold)
+        exact = numbers_of(annotations)[gold]
         values, low, high = np.where(known, exact, [found.values, found.low, found.high])
         confidence = np.where(known, 1.0, found.confidence)
         return Numbers(values, low, high, confidence, found.close, found.settled)
@@ -103,19 +104,21 @@ def _combine(annotations: Annotations, method: str, *, use_gold: bool) -> Labels
 
 
 def _table(annotations: Annotations, labels: Labels | Numbers) -> pd.DataFrame:
+    votes = count_labels(annotations.item, annotations.label)
+    label: ArrayLike
     if isinstance(labels, Numbers):
-        label, tied, extra = labels.values, False, {"low": labels.low, "high": labels.high}
+        label, extra = labels.values, {"low": labels.low, "high": labels.high}
     else:
-        label, tied = annotations.label.decode(labels.codes), labels.tied  # type: ignore[assignment]
-        extra = {"votes": values_at(vote_counts(annotations), labels.codes).astype(int)}
+        label = annotations.label.decode(labels.codes)
+        extra = {"votes": values_at(votes.counts, labels.codes).astype(int)}
     return pd.DataFrame(
         {
             "item": annotations.item.names,
             "label": label,
             "confidence": labels.confidence,
-            "tied": tied,
+            "tied": isinstance(labels, Labels) and labels.tied,
             **extra,
-            "answers": np.bincount(annotations.item.codes, minlength=annotations.item.n_names),
-            "gold": annotations.gold is not None and annotations.gold != GAP,
+            "answers": votes.answers.astype(int),
+            "gold": annotations.gold_codes != GAP,
         }
     )

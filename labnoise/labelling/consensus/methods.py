@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from labnoise.data.annotations.annotations import Annotations
+from labnoise.data.annotations.scales import NUMERIC, Scale
 from labnoise.errors import InputError, listed, unknown_name
 from labnoise.labelling.consensus.ballots import ballots_of
 from labnoise.labelling.consensus.blend import blend
@@ -17,12 +18,11 @@ from labnoise.labelling.consensus.vote import (
     preferred_classes,
 )
 
-NUMERIC = ("interval", "ratio")
 SCALES = {
-    "auto": ("nominal", "ordinal", *NUMERIC),
-    "majority": ("nominal", "ordinal", *NUMERIC),
-    "dawid-skene": ("nominal", "ordinal"),
-    "median": ("ordinal", *NUMERIC),
+    "auto": tuple(Scale),
+    "majority": tuple(Scale),
+    "dawid-skene": (Scale.NOMINAL, Scale.ORDINAL),
+    "median": (Scale.ORDINAL, *NUMERIC),
     "mean": NUMERIC,
     "weighted-mean": NUMERIC,
 }
@@ -37,7 +37,7 @@ def method_named(given: str) -> str:
     return name
 
 
-def method_on(scale: str, method: str) -> str:
+def method_on(scale: Scale, method: str) -> str:
     """Refuse a method that the scale does not allow, and say what `auto` stands for."""
     if scale not in SCALES[method]:
         allowed = [name for name, scales in SCALES.items() if scale in scales]

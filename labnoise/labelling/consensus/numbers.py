@@ -7,6 +7,7 @@ import pandas as pd
 from scipy.special import stdtr, stdtrit
 
 from labnoise.data.annotations.annotations import Annotations
+from labnoise.data.annotations.scales import Scale
 from labnoise.data.tables.coded import GAP
 from labnoise.labelling.consensus.ballots import (
     MAX_ROUNDS,
@@ -82,7 +83,7 @@ def average(annotations: Annotations, method: str, *, use_gold: bool) -> Numbers
     half, close = stdtrit(freedom, 0.975) * error, close_enough(annotations)
     with np.errstate(divide="ignore", invalid="ignore"):
         confidence = np.where(error == 0, 1, 2 * stdtr(freedom, close / error) - 1)
-    lowest = 0 if annotations.scale == "ratio" else -np.inf
+    lowest = 0 if annotations.scale == Scale.RATIO else -np.inf
     values, low, high = np.maximum([values, values - half, values + half], lowest)
     return Numbers(values, low, high, confidence, close, fit.settled)
 

@@ -7,8 +7,8 @@ from scipy import sparse
 
 from labnoise.data.annotations.annotations import Annotations
 from labnoise.data.tables.coded import GAP
+from labnoise.labelling.label_counts import count_labels, rows_of
 from labnoise.stats.arrays import Bools, Floats, Ints
-from labnoise.stats.counts import sparse_counts
 
 TIE = 1e-6
 
@@ -26,20 +26,15 @@ class Labels:
     settled: bool = True
 
 
-def vote_counts(annotations: Annotations, weights: Floats | None = None) -> sparse.csr_array:
-    """Items × classes."""
-    shape = (annotations.item.n_names, annotations.label.n_names)
-    return sparse_counts(annotations.item.codes, annotations.label.codes, shape, weights)
-
-
 def plain_vote(annotations: Annotations) -> Labels:
     """Each item's most frequent answer, with its share of the votes. Ignores gold."""
-    return likeliest(vote_counts(annotations), preferred_classes(annotations))
+    votes = count_labels(annotations.item, annotations.label)
+    return likeliest(votes.counts, preferred_classes(annotations))
 
 
 def plain_median(annotations: Annotations) -> Labels:
     """Each item's middle answer, with its share of the votes. Ignores gold."""
-    return middle(vote_counts(annotations))
+    return middle(count_labels(annotations.item, annotations.label).counts)
 
 
 def preferred_classes(annotations: Annotations) -> Ints:
@@ -76,16 +71,3 @@ def middle(table: sparse.csr_array) -> Labels:
     confidence[row[crosses]] = shares[crosses]
     tied[row[crosses]] = reached[crosses] <= 0.5 + TIE
     return Labels(codes, confidence, tied)
-
-
-def rows_of(table: sparse.csr_array) -> Ints:
-    """The row of each stored value."""
-    return np.repeat(np.arange(table.shape[0]), np.diff(table.indptr))
-
-
-def values_at(table: sparse.csr_array, columns: Ints) -> Floats:
-    """Each row's value in the column given for it; 0 for `GAP`."""
-    row = rows_of(table)
-    return np.bincount(row, table.data * (table.indices == columns[row]), table.shape[0]).astype(
-        float
-    )

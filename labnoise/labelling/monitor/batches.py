@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal
 
+import numpy as np
 import pandas as pd
 
 from labnoise.labelling.agreement.kappa import BatchAgreement, grouped_agreement
-from labnoise.labelling.agreement.votes import Votes
 from labnoise.labelling.monitor.alerts import State
 from labnoise.labelling.monitor.causes import Causes, disputed_by_batch, find_causes
 from labnoise.labelling.monitor.findings import Finding, findings
@@ -17,6 +17,7 @@ from labnoise.labelling.monitor.scores import Scores, score
 from labnoise.labelling.monitor.servings import Servings
 from labnoise.labelling.monitor.thresholds import Bar
 from labnoise.stats.estimate import Estimate
+from labnoise.stats.intervals import interval_columns
 
 MAX_REASONS = 3
 
@@ -60,23 +61,23 @@ class Batch:
         }
 
 
-def judge_batches(servings: Servings, votes: Votes, bars: Mapping[str, Bar]) -> Iterator[Batch]:
+def judge_batches(servings: Servings, bars: Mapping[str, Bar]) -> Iterator[Batch]:
     names = servings.batch_names
-    agreements = grouped_agreement(votes, servings.batch, len(names))
-    disputed = disputed_by_batch(servings, votes)
-    tracks = [findings(measure, names) for measure in measures(servings, votes, bars)]
+    agreements = grouped_agreement(servings.votes, servings.batch, len(names))
+    disputed = disputed_by_batch(servings)
+    tracks = [findings(measure, names) for measure in measures(servings, bars)]
     for batch, name in enumerate(names):
         found = [finding for track in tracks for finding in next(track)]
         found.sort(key=lambda one: (-one.state, one.member is not None))
         shortfall = found[0] if found and found[0].state > State.OPEN else None
         start, stop = servings.span(batch, batch)
         yield Batch(
-            name,
-            stop - start,
-            score(servings, servings.latest_gold(batch, batch)),
-            agreements[batch],
-            tuple(found),
-            find_causes(servings, votes, disputed, batch, shortfall),
+            name=name,
+            n_items=stop - start,
+            scores=score(servings, servings.latest_gold(batch, batch)),
+            agreement=agreements[batch],
+            findings=tuple(found),
+            causes=find_causes(servings, disputed, batch, shortfall),
         )
 
 
@@ -93,8 +94,7 @@ def _row(batch: Batch) -> dict[str, Any]:
         "n_gold": batch.scores.n_gold,
     }
     for name, estimate in batch.estimates.items():
-        figures = {"": estimate.value, "_low": estimate.low, "_high": estimate.high}
-        row |= {name + end: float("nan") if x is None else x for end, x in figures.items()}
+        row |= interval_columns(name, np.array(estimate.figures))
     causes = batch.causes
     between = " as " if causes.on_gold else " / "
     return row | {

@@ -1,22 +1,19 @@
 """The people, label pairs and items behind a batch's figures."""
 
 from dataclasses import dataclass
-from operator import itemgetter
 from typing import Any
 
 import numpy as np
 
 from labnoise.data.tables.coded import GAP
 from labnoise.labelling.agreement.disputes import disputed_pairs, most_disputed
-from labnoise.labelling.agreement.votes import Votes, count_votes
+from labnoise.labelling.annotators.colleagues import SIGNIFICANT, shortfall_p_values
 from labnoise.labelling.monitor.findings import Finding
 from labnoise.labelling.monitor.servings import Servings, is_latest
 from labnoise.stats.arrays import Ints
-from labnoise.stats.exact import chance_of_at_most
 
 MAX_LISTED = 10
 MAX_SERVINGS_READ = 5_000  # of earlier batches; the newest is always read whole
-STANDING_OUT = 0.05  # shared among the people compared
 
 
 @dataclass(frozen=True)
@@ -58,8 +55,9 @@ class Causes:
     disputed_items: tuple[ItemToRead, ...]
 
 
-def disputed_by_batch(servings: Servings, votes: Votes) -> list[Ints]:
+def disputed_by_batch(servings: Servings) -> list[Ints]:
     """Each batch's most disputed servings."""
+    votes = servings.votes
     rows = most_disputed(votes, votes.pairs_differing)
     rows = rows[votes.labels_given[rows] > 1]
     rows = rows[np.argsort(servings.batch[rows], kind="stable")]
@@ -68,7 +66,7 @@ def disputed_by_batch(servings: Servings, votes: Votes) -> list[Ints]:
 
 
 def find_causes(
-    servings: Servings, votes: Votes, disputed: list[Ints], batch: int, worst: Finding | None
+    servings: Servings, disputed: list[Ints], batch: int, worst: Finding | None
 ) -> Causes:
     """From the batches that `worst`, a shortfall, rests on; without one, from `batch` alone."""
     first, last = (worst.first, worst.last) if worst else (batch, batch)
@@ -83,31 +81,28 @@ def find_causes(
     else:
         start, stop = servings.span(last, last)
         earliest = max(servings.span(first, last)[0], start - MAX_SERVINGS_READ)
-        rows = earliest + np.flatnonzero(votes.usable[earliest:stop])
+        rows = earliest + np.flatnonzero(servings.votes.usable[earliest:stop])
         rows = rows[is_latest(servings.item[rows])]
         people, pairs = _culprits(servings, rows, servings.label), _disputes(servings, rows)
     return Causes(
-        on_gold,
-        people,
-        pairs,
-        items_to_read(servings, votes, missed[:MAX_LISTED]),
-        items_to_read(servings, votes, disputed[last]),
+        on_gold=on_gold,
+        annotators=people,
+        label_pairs=pairs,
+        missed_gold=items_to_read(servings, missed[:MAX_LISTED]),
+        disputed_items=items_to_read(servings, disputed[last]),
     )
 
 
-def items_to_read(servings: Servings, votes: Votes, rows: Ints) -> tuple[ItemToRead, ...]:
-    names, counts, found = servings.label_names, votes.counts, []
-    cells = counts.indptr[rows], counts.indptr[rows + 1], servings.item[rows], servings.gold[rows]
-    for start, stop, item, gold in np.array(cells).T.tolist():
-        given = zip(
-            counts.indices[start:stop].tolist(), counts.data[start:stop].tolist(), strict=True
+def items_to_read(servings: Servings, rows: Ints) -> tuple[ItemToRead, ...]:
+    names = servings.label_names
+    return tuple(
+        ItemToRead(
+            item=servings.item_names[servings.item[row]],
+            gold=None if servings.gold[row] == GAP else names[servings.gold[row]],
+            votes=tuple((names[label], count) for label, count in servings.votes.tally(row)),
         )
-        ranked = sorted(given, key=itemgetter(1), reverse=True)
-        cast = tuple([(names[label], int(count)) for label, count in ranked])
-        found.append(
-            ItemToRead(servings.item_names[item], None if gold == GAP else names[gold], cast)
-        )
-    return tuple(found)
+        for row in rows.tolist()
+    )
 
 
 def _culprits(servings: Servings, rows: Ints, reference: Ints) -> tuple[Culprit, ...]:
@@ -117,16 +112,13 @@ def _culprits(servings: Servings, rows: Ints, reference: Ints) -> tuple[Culprit,
     people = np.flatnonzero(trials)
     if len(people) < 2:
         return ()
-    hits, trials = np.bincount(answers.annotator.codes[at], right)[people], trials[people]
+    hits = np.bincount(answers.annotator.codes[at], right)[people].astype(float)
+    trials = trials[people]
     # Smoothed, so that one slip among flawless colleagues is not impossible.
     others = (hits.sum() - hits + 1) / (trials.sum() - trials + 2)
-    # The exact test is slow, and can only find those who are well below the others.
-    chance, low = (
-        np.ones(len(people)),
-        hits < trials * others - np.sqrt(trials * others * (1 - others)),
-    )
-    chance[low] = chance_of_at_most(hits[low], trials[low], others[low])
-    ranked = np.argsort(chance, kind="stable")[:MAX_LISTED]
+    p_values = shortfall_p_values(hits, trials.astype(float), others)
+    # Every annotator is tested, so they share the significance level (Bonferroni).
+    ranked = np.argsort(p_values, kind="stable")[:MAX_LISTED]
     return tuple(
         Culprit(
             answers.annotator.names[people[one]],
@@ -134,7 +126,7 @@ def _culprits(servings: Servings, rows: Ints, reference: Ints) -> tuple[Culprit,
             int(trials[one]),
             float(1 - (hits.sum() - hits[one]) / (trials.sum() - trials[one])),
         )
-        for one in ranked[chance[ranked] < STANDING_OUT / len(people)]
+        for one in ranked[p_values[ranked] < SIGNIFICANT / len(people)]
     )
 
 
@@ -155,12 +147,8 @@ def _confusions(servings: Servings, missed: Ints) -> tuple[LabelPair, ...]:
 
 
 def _disputes(servings: Servings, rows: Ints) -> tuple[LabelPair, ...]:
-    if not len(rows):
-        return ()
-    answers, at = servings.answers, servings.answers_on(rows)
-    votes = count_votes(answers.item.codes[at] - rows[0], answers.label.codes[at])
     names = servings.label_names
     return tuple(
         LabelPair(names[pair.first], names[pair.second], pair.n_items)
-        for pair in disputed_pairs(votes, MAX_LISTED)
+        for pair in disputed_pairs(servings.votes.take(rows), MAX_LISTED)
     )

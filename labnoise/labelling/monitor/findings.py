@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from math import isnan
 from typing import Any
 
 import numpy as np
@@ -10,9 +9,7 @@ import pandas as pd
 
 from labnoise.labelling.monitor.alerts import State, watch
 from labnoise.labelling.monitor.measures import Measure
-from labnoise.labelling.monitor.scores import NONE_GIVEN
 from labnoise.stats.estimate import Estimate
-from labnoise.stats.intervals import wilson_bounds
 
 MAX_BATCHES_UNCHECKED = 6  # a week of daily batches between two helpings of gold
 
@@ -78,35 +75,21 @@ def _checks(measure: Measure, names: list[Any]) -> dict[int, list[Finding]]:
     members = [None] if measure.members is None else measure.members.tolist()
     least = int(State.CLEAR if measure.members is None else State.DOUBTFUL)
     found: dict[int, list[Finding]] = {}
-    rows = []
-    for one in watch(
+    for check in watch(
         measure.evidence, measure.share_bar, averaged=measure.averaged, shared_by=len(members)
     ):
-        found[one.batch] = []
-        rows += [
-            (
-                one.batch,
-                at,
-                one.state[at],
-                one.first[at],
-                one.last[at],
-                one.hits[at],
-                one.trials[at],
+        found[check.batch] = []
+        for at in np.flatnonzero(check.state >= least):
+            finding = Finding(
+                measure=measure.name,
+                member=members[at],
+                state=State(check.state[at]),
+                bar=measure.bar,
+                estimate=measure.estimate(check.hits[at], check.trials[at]),
+                first=int(check.first[at]),
+                last=int(check.last[at]),
             )
-            for at in (one.state >= least).nonzero()[0]
-        ]
-    table = np.array(rows).reshape(-1, 7)
-    hits, trials = table[:, 5:].T
-    values = measure.value_of(hits / np.where(trials > 0, trials, np.nan))
-    ends = np.sort(measure.value_of(np.array(wilson_bounds(hits, trials))), axis=0)
-    for (batch, at, state, first, last), figures in zip(
-        table[:, :5].astype(int).tolist(), np.vstack([values, ends]).T.tolist(), strict=True
-    ):
-        estimate = Estimate.undefined(NONE_GIVEN) if isnan(figures[0]) else Estimate(*figures)
-        finding = Finding(
-            measure.name, members[at], State(state), measure.bar, estimate, first, last
-        )
-        found[batch].append(replace(finding, reason=_reason(finding, names)))
+            found[check.batch].append(replace(finding, reason=_reason(finding, names)))
     return found
 
 
@@ -128,10 +111,7 @@ def _reason(finding: Finding, names: list[Any]) -> str:
     if estimate.value is None:
         return f"{subject} is undefined: {estimate.reason}"
     is_kappa = finding.measure == "kappa"
-    value, low, high = (
-        format(figure, "z.2f" if is_kappa else ".1%")
-        for figure in (estimate.value, estimate.low, estimate.high)
-    )
+    value, low, high = (format(x, "z.2f" if is_kappa else ".1%") for x in estimate.figures)
     bar = f"the bar of {finding.bar:g}" if is_kappa else f"the bar of {100 * finding.bar:g}%"
     wrong_side = "above" if finding.measure == "disagreement" else "below"
     verdict = {

@@ -8,14 +8,14 @@ import pandas as pd
 
 from labnoise.data.tables.coded import GAP
 from labnoise.labelling.agreement.kappa import NO_PAIRS, grouped_agreement
-from labnoise.labelling.agreement.votes import Votes
 from labnoise.labelling.monitor.alerts import Evidence
 from labnoise.labelling.monitor.periods import closing_rows
-from labnoise.labelling.monitor.scores import NO_GOLD
+from labnoise.labelling.monitor.scores import NO_GOLD, NONE_GIVEN
 from labnoise.labelling.monitor.servings import Servings
 from labnoise.labelling.monitor.thresholds import Bar
-from labnoise.stats.arrays import Bools, Floats, Ints
-from labnoise.stats.intervals import effective_trials
+from labnoise.stats.arrays import Bools, Ints
+from labnoise.stats.estimate import Estimate
+from labnoise.stats.intervals import effective_trials, figures_of, wilson_figures
 
 MIN_FOR_KAPPA = 30  # items; on fewer, kappa is biased low, and pooling would not cure that
 
@@ -48,12 +48,15 @@ class Measure:
         offset, slope = SCALES.get(self.name, (0, 1))
         return round((self.bar - offset) / slope, 12)
 
-    def value_of(self, share: Floats) -> Floats:
+    def estimate(self, hits: float, trials: float) -> Estimate:
+        """On the measure's own scale."""
         offset, slope = SCALES.get(self.name, (0, 1))
-        return offset + slope * share
+        value, *ends = offset + slope * wilson_figures(hits, trials)
+        return Estimate.of(value, min(ends), max(ends), if_empty=NONE_GIVEN)
 
 
-def measures(servings: Servings, votes: Votes, bars: Mapping[str, Bar]) -> Iterator[Measure]:
+def measures(servings: Servings, bars: Mapping[str, Bar]) -> Iterator[Measure]:
+    votes = servings.votes
     for setting, bar in bars.items():
         name = setting.partition("_")[2]
         if name == "accuracy":
@@ -67,7 +70,7 @@ def measures(servings: Servings, votes: Votes, bars: Mapping[str, Bar]) -> Itera
             evidence = _outcomes(servings, np.flatnonzero(votes.usable), votes.labels_given == 1)
             yield Measure(name, bar.value, evidence, NO_PAIRS)
         else:
-            yield _kappa(servings, votes, bar.value)
+            yield _kappa(servings, bar.value)
 
 
 def _outcomes(servings: Servings, rows: Ints, hit: Bools, series: Ints | None = None) -> Evidence:
@@ -85,7 +88,9 @@ def _by_class(servings: Servings, name: str, bar: float) -> Iterator[Measure]:
     codes = (servings.gold if name == "recall" else servings.label)[rows]
     # A class that no gold item has can only ever be given wrongly, so it has no precision to hold.
     held = np.unique(servings.gold[rows])
-    evidence = _outcomes(servings, rows, servings.right, pd.Index(held).get_indexer(codes))
+    evidence = _outcomes(
+        servings, rows, servings.right, pd.Index(held).get_indexer(pd.Index(codes))
+    )
     yield Measure(name, bar, evidence, NO_GOLD, averaged=True)
     yield Measure(name, bar, evidence, NO_GOLD, members=servings.answers.label.names[held])
 
@@ -103,14 +108,13 @@ def _by_annotator(servings: Servings, bar: float) -> Measure:
     return Measure("annotator_accuracy", bar, evidence, NO_GOLD, members=people.names)
 
 
-def _kappa(servings: Servings, votes: Votes, bar: float) -> Measure:
+def _kappa(servings: Servings, bar: float) -> Measure:
     """(1 + kappa) / 2 as a share, of as many trials as would give the width of kappa's interval."""
-    n_batches = len(servings.batch_names)
+    votes, n_batches = servings.votes, len(servings.batch_names)
     closing = _closing_batches(np.bincount(servings.batch[votes.usable], minlength=n_batches))
     group = closing[servings.batch]
     found = grouped_agreement(votes, np.where(group == GAP, n_batches, group), n_batches + 1)
-    kappas = [(one.kappa.value, one.kappa.low, one.kappa.high) for one in found[:n_batches]]
-    share, low, high = np.clip((1 + np.array(kappas, float).T) / 2, 0, 1)
+    share, low, high = np.clip((1 + figures_of(one.kappa for one in found[:n_batches])) / 2, 0, 1)
     each = effective_trials(low, high) / [max(one.n_usable, 1) for one in found[:n_batches]]
     rows = np.flatnonzero(votes.usable & (group != GAP) & ~np.isnan(share[group]))
     trials = each[group[rows]]

@@ -10,7 +10,6 @@ import numpy as np
 import pandas as pd
 
 from labnoise.data.annotations.annotations import Annotations, as_annotations
-from labnoise.labelling.agreement.votes import count_votes
 from labnoise.labelling.monitor.alerts import RECENT_CHECKS
 from labnoise.labelling.monitor.batches import Batch, batch_table, judge_batches
 from labnoise.labelling.monitor.findings import batch_span
@@ -138,12 +137,11 @@ def monitor(
     }
     bars = choose_bars(given, config, has_gold=annotations.gold is not None)
     servings = find_servings(annotations, method)
-    votes = count_votes(servings.answers.item.codes, servings.answers.label.codes)
-    batches = tuple(judge_batches(servings, votes, bars))
+    batches = tuple(judge_batches(servings, bars))
     pilots = []
     if annotations.instructions is not None and annotations.gold is not None:
         bar = bars["min_accuracy"].value if "min_accuracy" in bars else DEFAULT_ACCURACY
-        pilots = judge_pilots(servings, votes, annotations.instructions.names, bar)
+        pilots = judge_pilots(servings, annotations.instructions.names, bar)
 
     on_gold = servings.gold_answers
     by_class = class_table([one.scores for one in batches], annotations.label.names)
@@ -151,15 +149,15 @@ def monitor(
         servings, on_gold, servings.batch[servings.answers.item.codes[on_gold]]
     )
     return Monitoring(
-        annotations,
-        batch_table(batches),
-        batches,
-        _with_batch_names(by_class, servings),
-        _with_batch_names(by_person, servings),
-        _recent(servings, batches[-1]),
-        tuple(pilots),
-        bars,
-        strict,
+        annotations=annotations,
+        frame=batch_table(batches),
+        batches=batches,
+        classes=_with_batch_names(by_class, servings),
+        annotators=_with_batch_names(by_person, servings),
+        recent=_recent(servings, batches[-1]),
+        pilots=tuple(pilots),
+        bars=bars,
+        strict=strict,
     )
 
 
@@ -178,10 +176,12 @@ def _recent(servings: Servings, latest: Batch) -> Recent | None:
     batch = servings.batch[servings.scored]
     answers = servings.answers_on(servings.scored[(batch >= first) & (batch <= last)])
     return Recent(
-        int(first),
-        int(last),
-        scores,
-        class_table([scores], servings.answers.label.names).reset_index(drop=True),
-        annotator_table(servings, answers, np.zeros_like(answers)).reset_index(drop=True),
-        int((sizes[gold] < np.median(sizes[slice(*servings.span(first, last))])).sum()),
+        first=int(first),
+        last=int(last),
+        scores=scores,
+        classes=class_table([scores], servings.answers.label.names).reset_index(drop=True),
+        annotators=annotator_table(servings, answers, np.zeros_like(answers)).reset_index(
+            drop=True
+        ),
+        n_short=int((sizes[gold] < np.median(sizes[slice(*servings.span(first, last))])).sum()),
     )

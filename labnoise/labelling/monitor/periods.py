@@ -8,7 +8,7 @@ import pandas as pd
 
 from labnoise.data.annotations.annotations import Annotations
 from labnoise.data.annotations.rounds import by_period
-from labnoise.data.tables.coded import GAP, Coded
+from labnoise.data.tables.coded import Coded
 from labnoise.stats.arrays import Bools, Ints
 
 USUAL_CREW = 3  # where all items are gold, and no task shows how many answers make a vote
@@ -25,7 +25,7 @@ def with_batches(
     time, versions = annotations.time, annotations.instructions
     if annotations.batch is not None or time is None:
         return annotations
-    if versions is not None and versions.n_names > 1 and not _on_tasks(annotations).any():
+    if versions is not None and versions.n_names > 1 and annotations.on_gold.all():
         return annotations  # a pilot on gold alone, where each version is a batch
     if (untimed := np.isnat(time)).any():
         if untimed.mean() > 0.5:
@@ -51,7 +51,7 @@ def gathered_batches(
     unchanged = batches, np.zeros(annotations.n_answers, bool)
     if not _are_periods(annotations, batches):
         return unchanged
-    item, is_task = annotations.item.codes, _on_tasks(annotations)
+    item, is_task = annotations.item.codes, ~annotations.on_gold
     usual = _usual_answers(item[is_task]) if is_task.any() else USUAL_CREW
     if not is_task.all():
         usual = min(usual, _usual_answers(item[~is_task]))
@@ -80,16 +80,6 @@ def closing_rows(sizes: Ints, enough: float, is_last: Bools) -> Ints:
             ends.append(row)
             gathered = 0
     return np.repeat(ends, np.diff(ends, prepend=-1))
-
-
-def _on_tasks(annotations: Annotations) -> Bools:
-    """The answers that are not on gold."""
-    gold = annotations.gold
-    return (
-        np.ones(annotations.n_answers, bool)
-        if gold is None
-        else gold[annotations.item.codes] == GAP
-    )
 
 
 def _usual_answers(item: Ints) -> float:

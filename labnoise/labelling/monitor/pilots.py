@@ -6,7 +6,6 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from labnoise.labelling.agreement.votes import Votes
 from labnoise.labelling.monitor.alerts import DOUBT_LEVEL
 from labnoise.labelling.monitor.causes import ItemToRead, items_to_read
 from labnoise.labelling.monitor.scores import Scores, score
@@ -65,27 +64,27 @@ class Pilot:
     failing_items: tuple[ItemToRead, ...]
 
 
-def judge_pilots(servings: Servings, votes: Votes, names: pd.Index, bar: float) -> list[Pilot]:
+def judge_pilots(servings: Servings, names: pd.Index, bar: float) -> list[Pilot]:
     """In the order in which the versions first appear in the batches."""
     pilots: list[Pilot] = []
     before: tuple[Any, Ints] | None = None
-    for version in pd.unique(servings.version):
+    for version in pd.unique(servings.version).tolist():
         rows = servings.scored[servings.version[servings.scored] == version]
         rows = rows[is_latest(servings.item[rows])]
         scores, missed = score(servings, rows), rows[~servings.right[rows]]
         verdict, more = _verdict(len(rows) - len(missed), len(rows), bar)
         pilots.append(
             Pilot(
-                names[version],
-                bar,
-                len(rows),
-                scores.accuracy,
-                verdict,
-                more,
-                _change(servings, *before, rows) if before and len(rows) else None,
-                _failing_classes(scores, servings.answers.label.names, bar),
-                len(missed),
-                items_to_read(servings, votes, missed[:MAX_ITEMS_LISTED]),
+                version=names[version],
+                bar=bar,
+                n_gold=len(rows),
+                accuracy=scores.accuracy,
+                verdict=verdict,
+                more_items=more,
+                change=_change(servings, *before, rows) if before and len(rows) else None,
+                failing_classes=_failing_classes(scores, servings.answers.label.names, bar),
+                n_failing=len(missed),
+                failing_items=items_to_read(servings, missed[:MAX_ITEMS_LISTED]),
             )
         )
         if len(rows):
@@ -112,30 +111,28 @@ def _verdict(
 def _change(servings: Servings, previous: Any, old: Ints, new: Ints) -> Change:
     was, now = servings.right[old], servings.right[new]
     _, in_old, in_new = np.intersect1d(servings.item[old], servings.item[new], return_indices=True)
-    fixed, broken = (
-        int((a & ~b).sum()) for a, b in ((now[in_new], was[in_old]), (was[in_old], now[in_new]))
-    )
+    fixed, broken = int((now[in_new] > was[in_old]).sum()), int((now[in_new] < was[in_old]).sum())
     paired = 2 * len(in_old) > min(len(old), len(new))
     if paired:
         p_value, rose = sign_test(fixed, broken), fixed > broken
     else:
         p_value = fisher_test(int(now.sum()), len(now), int(was.sum()), len(was))
         rose = bool(now.mean() > was.mean())
-    if p_value >= CHANGE_LEVEL:
-        return Change(previous, "unclear", p_value, paired, len(in_old), fixed, broken)
     return Change(
-        previous, "better" if rose else "worse", p_value, paired, len(in_old), fixed, broken
+        previous=previous,
+        verdict="unclear" if p_value >= CHANGE_LEVEL else "better" if rose else "worse",
+        p_value=p_value,
+        paired=paired,
+        n_shared=len(in_old),
+        n_fixed=fixed,
+        n_broken=broken,
     )
 
 
 def _failing_classes(scores: Scores, names: pd.Index, bar: float) -> tuple[FailingClass, ...]:
-    recall = scores.n_right / scores.n_true
+    recall, missed = scores.n_right / scores.n_true, scores.n_true - scores.n_right
     return tuple(
-        FailingClass(
-            names[scores.classes[at]],
-            int(scores.n_true[at] - scores.n_right[at]),
-            int(scores.n_true[at]),
-        )
+        FailingClass(names[scores.classes[at]], int(missed[at]), int(scores.n_true[at]))
         for at in np.argsort(recall, kind="stable")
         if recall[at] < bar
     )

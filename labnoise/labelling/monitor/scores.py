@@ -8,9 +8,8 @@ import pandas as pd
 from labnoise.data.tables.coded import GAP
 from labnoise.labelling.monitor.servings import Servings, is_latest
 from labnoise.stats.arrays import Ints
-from labnoise.stats.clustered import shares_of
 from labnoise.stats.estimate import Estimate
-from labnoise.stats.intervals import mean_of_shares, proportion
+from labnoise.stats.intervals import interval_columns, mean_of_shares, proportion, wilson_figures
 
 NO_GOLD = "no gold item was answered"
 NONE_GIVEN = "no class of the gold was given"
@@ -74,8 +73,8 @@ def class_table(scores: list[Scores], names: pd.Index) -> pd.DataFrame:
         {
             "label": names[classes],
             "n_gold": n_true,
-            **shares_of(n_right, n_given).columns("precision"),
-            **shares_of(n_right, n_true).columns("recall"),
+            **interval_columns("precision", wilson_figures(n_right, n_given)),
+            **interval_columns("recall", wilson_figures(n_right, n_true)),
         },
         index=np.repeat(np.arange(len(scores)), [len(one.classes) for one in scores]),
     )
@@ -95,6 +94,5 @@ def annotator_table(servings: Servings, answers: Ints, group: Ints) -> pd.DataFr
         np.bincount(slot[rows], minlength=len(keys)) for rows in (counted & right, counted)
     )
     columns = {"annotator": people.names[keys % people.n_names], "n_gold": trials}
-    return pd.DataFrame(
-        {**columns, **shares_of(hits, trials).columns("accuracy")}, index=keys // people.n_names
-    )
+    accuracy = interval_columns("accuracy", wilson_figures(hits, trials))
+    return pd.DataFrame({**columns, **accuracy}, index=keys // people.n_names)

@@ -1,6 +1,6 @@
-"""A *serving* is one item in one batch under one version of the instructions."""
+"""The units that `monitor` scores: one per item, batch and version of the instructions."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -8,9 +8,12 @@ import numpy as np
 import pandas as pd
 
 from labnoise.data.annotations.annotations import Annotations
+from labnoise.data.annotations.scales import NUMERIC, Scale
+from labnoise.data.annotations.units import split_into_units
 from labnoise.data.tables.coded import GAP, Coded
 from labnoise.errors import InputError
 from labnoise.labelling.consensus.methods import labels_by, method_named, method_on
+from labnoise.labelling.label_counts import Votes, count_labels
 from labnoise.labelling.monitor.periods import gathered_batches
 from labnoise.stats.arrays import Bools, Ints
 
@@ -39,6 +42,10 @@ class Servings:
     @cached_property
     def label_names(self) -> list[Any]:
         return self.answers.label.names.tolist()
+
+    @cached_property
+    def votes(self) -> Votes:
+        return count_labels(self.answers.item, self.answers.label)
 
     @cached_property
     def scored(self) -> Ints:
@@ -91,7 +98,7 @@ def is_latest(subjects: Ints) -> Bools:
 
 def find_servings(annotations: Annotations, method: str) -> Servings:
     method = method_named(method)
-    if annotations.scale != "nominal" and annotations.label.n_names > MAX_NUMERIC_LABELS:
+    if annotations.scale != Scale.NOMINAL and annotations.label.n_names > MAX_NUMERIC_LABELS:
         raise InputError(
             f"monitor compares labels exactly, and these ratings take {annotations.label.n_names:,}"
             f" values. Round them to at most {MAX_NUMERIC_LABELS} levels, or use `agreement`."
@@ -99,29 +106,26 @@ def find_servings(annotations: Annotations, method: str) -> Servings:
     only = Coded(np.zeros(annotations.n_answers, np.intp), pd.Index([ONLY_BATCH]))
     versions = annotations.instructions or only
     batches, waiting = gathered_batches(annotations, annotations.batch or versions, versions.codes)
-    shape = (batches.n_names, versions.n_names, annotations.item.n_names)
-    keys = np.ravel_multi_index((batches.codes, versions.codes, annotations.item.codes), shape)
-    order = np.argsort(keys, kind="stable")
-    starts = np.diff(keys[order], prepend=-1) > 0
-    batch, version, item = np.unravel_index(keys[order][starts], shape)
+    unit, (batch, version, item) = split_into_units(batches, versions, annotations.item)
+    order = np.argsort(unit, kind="stable")
     answers = Annotations(
-        Coded(starts.cumsum() - 1, pd.RangeIndex(len(item))),
-        annotations.annotator.take(order),
-        annotations.label.take(order),
-        annotations.scale,
-        annotations.values,
+        item=Coded(unit[order], pd.RangeIndex(len(item.codes))),
+        annotator=annotations.annotator.take(order),
+        label=annotations.label.take(order),
+        # Ratings are compared exactly, so they are combined as ordered classes, never averaged.
+        scale=Scale.ORDINAL if annotations.scale in NUMERIC else annotations.scale,
+        values=annotations.values,
     )
-    gold = np.full(len(item), GAP) if annotations.gold is None else annotations.gold[item]
-    gold[waiting[order][starts]] = GAP
-    label = _consensus(answers, method)
-    return Servings(
-        batch, version, item, gold, label, answers, batches.names, annotations.item.names.tolist()
-    )
-
-
-def _consensus(answers: Annotations, method: str) -> Ints:
-    # Ratings are compared exactly, so they are combined as ordered classes and never averaged.
-    if answers.scale != "nominal":
-        answers = replace(answers, scale="ordinal")
     labels = labels_by(method_on(answers.scale, method), answers, use_gold=False)
-    return np.where(labels.tied, GAP, labels.codes)
+    gold = annotations.gold_codes[item.codes]
+    gold[unit[waiting]] = GAP
+    return Servings(
+        batch=batch.codes,
+        version=version.codes,
+        item=item.codes,
+        gold=gold,
+        label=np.where(labels.tied, GAP, labels.codes),
+        answers=answers,
+        batch_names=batches.names,
+        item_names=item.names.tolist(),
+    )

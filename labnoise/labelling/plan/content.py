@@ -94,13 +94,13 @@ def prepare_content(
     classes = code_labels(labels.dropna(), spellings=spellings)
     names = {name: f"task_{name}" for name in shown if folded_name(name) in RENAMED}
     return Content(
-        tasks[shown].rename(columns=names),
-        pool.loc[usable, shown].rename(columns=names),
-        classes.take(usable[labels.notna()].to_numpy()),
-        task_ids,
-        left_out,
-        (*notes, *classes.notes),
-        tuple(warnings),
+        tasks=tasks[shown].rename(columns=names),
+        pool=pool.loc[usable, shown].rename(columns=names),
+        classes=classes.take(usable[labels.notna()].to_numpy()),
+        task_ids=task_ids,
+        left_out=left_out,
+        notes=(*notes, *classes.notes),
+        warnings=tuple(warnings),
     )
 
 
@@ -128,14 +128,14 @@ def _candidates(tasks: pd.DataFrame, show: Sequence[str]) -> tuple[list[str], di
     if show:
         return list(dict.fromkeys(show)), {}
     left_out = {}
-    for name in tasks:
+    for name in tasks.columns:
         if why := NEVER_SHOWN.get(folded_name(name)):
             left_out[name] = why
         elif tasks[name].isna().all():
             left_out[name] = "it is empty"
         elif (tasks[name] == tasks.index).all():
             left_out[name] = "it is a copy of the id"
-    return [name for name in tasks if name not in left_out], left_out
+    return [name for name in tasks.columns if name not in left_out], left_out
 
 
 def _written_alike(tasks: pd.DataFrame, pool: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:

@@ -1,6 +1,8 @@
-"""Whether the gold pool still does its job."""
+"""When gold goes into a batch, which items do, and whether the pool needs new ones."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date, timedelta
 from typing import Any
 
 import numpy as np
@@ -9,17 +11,93 @@ import pandas as pd
 from labnoise.data.tables.coded import GAP, match_labels
 from labnoise.errors import listed
 from labnoise.labelling.plan.content import Content
-from labnoise.labelling.plan.gold_schedule import Exposure
-from labnoise.labelling.plan.work_lists import Deal
+from labnoise.labelling.plan.ledger import PlannedBatch
+from labnoise.stats.arrays import Ints
+from labnoise.stats.seeding import rng_for
 
+WORKING_DAYS = 5
 WORN_OUT = 0.25  # of the gold answers asked of people who have had the item before
 
 
+@dataclass(frozen=True, eq=False)
+class Exposure:
+    """What earlier batches showed of the pool.
+
+    Attributes:
+        served: For each gold item, the number of batches that held it.
+        seen: Gold items × today's team: how often each person has had each.
+    """
+
+    served: Ints
+    seen: Ints
+
+
+def exposure(earlier: Sequence[PlannedBatch], gold_ids: pd.Index, people: pd.Index) -> Exposure:
+    served = [entry for batch in earlier for entry in batch.gold.items()]
+    item = gold_ids.get_indexer(pd.Index([name for name, _ in served]))
+    rows = np.repeat(item, [len(crew) for _, crew in served])
+    columns = people.get_indexer(pd.Index([name for _, crew in served for name in crew]))
+    seen = np.zeros((len(gold_ids), len(people)), np.int32)
+    current = (rows >= 0) & (columns >= 0)
+    np.add.at(seen, (rows[current], columns[current]), 1)
+    return Exposure(np.bincount(item[item >= 0], minlength=len(gold_ids)), seen)
+
+
+def gold_is_due(name: str, earlier: Sequence[PlannedBatch], every: int | None) -> bool:
+    """Every `every`th batch if that is set; weekly for batches named by date; otherwise always."""
+    with_gold = [position for position, batch in enumerate(earlier) if batch.gold]
+    if not with_gold:
+        return True
+    if every is not None:
+        return len(earlier) - with_gold[-1] >= every
+    last = earlier[with_gold[-1]]
+    today, previous, last_gold = map(_as_date, (name, earlier[-1].name, last.name))
+    if today is None or previous is None or last_gold is None:
+        return True
+    weeks = abs((_monday(today) - _monday(last_gold)).days) // 7
+    if weeks != 1 or (today - previous).days >= WORKING_DAYS:
+        return weeks > 0
+    # Gold that always came on Monday would tell people which day to take care.
+    return today.weekday() >= int(rng_for(last.fingerprint).integers(WORKING_DAYS))
+
+
+def choose_gold(classes: Ints, history: Exposure, wanted: int, rng: np.random.Generator) -> Ints:
+    """Rows of the pool: half spread evenly over the classes, and the rest the least seen.
+
+    An even spread of all would wear out the few items of a rare class. Among items that were seen
+    equally often, the classes take turns.
+    """
+    views = history.seen.sum(axis=1)
+    order = np.lexsort((rng.random(len(classes)), history.served, views))
+    label, views = classes[order], views[order]
+    turn = pd.Series(label).groupby(label).cumcount().to_numpy()
+    reserved = turn < max(1, wanted // (2 * len(np.unique(label))))
+    # With more classes than places, those that were served least go first.
+    class_served = np.bincount(classes, history.served)[label]
+    first = np.where(reserved, class_served, np.inf)
+    return np.sort(order[np.lexsort((turn, history.served[order], views, first))[:wanted]])
+
+
+def _as_date(name: str) -> date | None:
+    try:
+        return date.fromisoformat(name)
+    except ValueError:
+        return None
+
+
+def _monday(day: date) -> date:
+    return day - timedelta(days=day.weekday())
+
+
 def pool_warnings(
-    content: Content, history: Exposure, dealt: Deal, wanted: int, classes: Sequence[Any]
+    content: Content,
+    history: Exposure,
+    chosen: Ints,
+    crews: Ints,
+    wanted: int,
+    classes: Sequence[Any],
 ) -> Iterator[str]:
-    """`classes` are those that the pool should cover, besides its own."""
-    chosen, crews = dealt.chosen, dealt.gold_crews
+    """`crews` has the annotators of each `chosen` item. The pool should cover `classes`."""
     missing = np.array(classes, object)[match_labels(list(classes), content.classes) == GAP]
     pool, names = len(content.pool), content.classes.names
     if pool < wanted:
@@ -48,10 +126,10 @@ def pool_warnings(
         )
 
 
-def gold_by_class(content: Content, history: Exposure, dealt: Deal) -> pd.DataFrame:
-    unseen = np.setdiff1d(np.flatnonzero(history.served == 0), dealt.chosen)
+def gold_by_class(content: Content, history: Exposure, chosen: Ints) -> pd.DataFrame:
+    unseen = np.setdiff1d(np.flatnonzero(history.served == 0), chosen)
     counts = {
         name: np.bincount(content.classes.codes[rows], minlength=content.classes.n_names)
-        for name, rows in (("batch", dealt.chosen), ("pool", ...), ("unseen", unseen))
+        for name, rows in (("batch", chosen), ("pool", ...), ("unseen", unseen))
     }
     return pd.DataFrame({"label": content.classes.names, **counts})

@@ -18,13 +18,22 @@ from labnoise.labelling.plan.files import (
     ledger_path,
     save_plan,
 )
-from labnoise.labelling.plan.gold_pool import gold_by_class, pool_warnings
-from labnoise.labelling.plan.gold_schedule import Exposure, exposure, gold_is_due
-from labnoise.labelling.plan.ledger import Ledger, PlannedBatch, read_ledger
-from labnoise.labelling.plan.opaque_ids import digest
-from labnoise.labelling.plan.reuse import reuse_warnings, task_marks
+from labnoise.labelling.plan.gold_pool import (
+    Exposure,
+    exposure,
+    gold_by_class,
+    gold_is_due,
+    pool_warnings,
+)
+from labnoise.labelling.plan.ledger import (
+    Ledger,
+    PlannedBatch,
+    read_ledger,
+    reuse_warnings,
+    task_marks,
+)
 from labnoise.labelling.plan.team import Team, as_team
-from labnoise.labelling.plan.work_lists import Deal, deal
+from labnoise.labelling.plan.work_lists import Deal, deal, digest
 from labnoise.labelling.plan.workload import Workload
 from labnoise.result import Result
 
@@ -148,20 +157,21 @@ def plan(
     if out_dir is not None and private is not None:
         destination = Destination(Path(out_dir), Path(private), format, replace)
         files = save_plan(name, dealt.lists, key, ledger, destination)
+    worn = pool_warnings(content, history, dealt.chosen, dealt.gold_crews, n_gold, classes)
     return Plan(
-        name,
-        dealt.lists,
-        key,
-        ledger,
-        _load_table(people, dealt.load),
-        gold_by_class(content, history, dealt),
-        per_task,
-        dealt.load.cap,
-        content.left_out,
-        content.notes,
-        (*content.warnings, *reused, *pool_warnings(content, history, dealt, n_gold, classes)),
-        known == entry,
-        files,
+        batch=name,
+        lists=dealt.lists,
+        key=key,
+        ledger=ledger,
+        frame=_load_table(people, dealt.load),
+        gold_by_class=gold_by_class(content, history, dealt.chosen),
+        per_task=per_task,
+        cap=dealt.load.cap,
+        left_out=content.left_out,
+        notes=content.notes,
+        warnings=(*content.warnings, *reused, *worn),
+        again=known == entry,
+        files=files,
     )
 
 

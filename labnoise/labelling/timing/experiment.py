@@ -1,20 +1,18 @@
 """What each time limit of an experiment buys, and whether it meets the goals."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
-from labnoise.data.annotations.annotations import Annotations
-from labnoise.data.tables.coded import GAP, Coded
-from labnoise.labelling.consensus.vote import plain_vote
+from labnoise.data.annotations.annotations import Annotations, Unanswered
+from labnoise.data.tables.coded import GAP
 from labnoise.labelling.timing.marks import TimedMarks
 from labnoise.stats.arrays import Floats, Ints
-from labnoise.stats.clustered import Bounded, cluster_sums, clustered_shares
-from labnoise.stats.counts import group_medians
 from labnoise.stats.estimate import Estimate
+from labnoise.stats.intervals import cluster_sums, clustered_share, difference
 
 Status = Literal["meets", "unsure", "misses"]
 UNMARKED = "no answer under this limit could be marked"
@@ -71,60 +69,45 @@ class Limit:
 def compare_limits(annotations: Annotations, marks: TimedMarks, goals: Goals) -> list[Limit]:
     """The shortest limit first. Answers without a limit are left out."""
     assert annotations.time_limit is not None
-    item, limits = annotations.item.codes.astype(np.int64), annotations.time_limit
-    seconds = marks.seconds
-    right, n_answers = marks.right, len(item)
-    if marks.on_gold.any():
-        right = np.where(marks.on_gold, right, np.nan)
-    if (empty := annotations.unanswered) is not None:
-        item, limits = np.append(item, empty.item), np.append(limits, empty.time_limit)
-        seconds = np.append(seconds, empty.seconds)
-    limit, names = pd.factorize(limits, sort=True, use_na_sentinel=False)
-    n_limits, own = len(names), limit[:n_answers]
-    counted = np.arange(len(item)) < n_answers
-
-    answered = clustered_shares(counted.astype(float), item, limit, n_limits)
-    accuracy = clustered_shares(right, item[:n_answers], own, n_limits)
-    if not marks.on_gold.any():
-        # A right answer is marked wrong whenever the others err, so the truth may lie higher.
-        trust = clustered_shares(marks.trust, item[:n_answers], own, n_limits).value
-        accuracy = replace(accuracy, high=np.minimum(accuracy.high / trust, 1))
-    accuracy = _of_all_tries(accuracy, answered)
-    usual = pd.Series(seconds).where(counted).groupby(limit).transform("mean").to_numpy()
-    spent = np.where(seconds >= 0, seconds, np.where(counted & (usual >= 0), usual, limits))
-    mean_seconds = _mean_seconds(spent, item, limit, n_limits)
-    tries, answers = np.bincount(limit), np.bincount(own, minlength=n_limits)
-
-    # A unit lies under one limit, so any one of its answers can stand for it.
-    one = np.unique(marks.unit, return_index=True)[1]
-    disputed = np.bincount(marks.unit, marks.differing)[marks.unit[one]]
-    disagreement = clustered_shares(np.sign(disputed), item[one], own[one], n_limits)
-    # An item on which everyone ran out of time has no vote, which is a wrong one.
-    silent = np.setdiff1d((slots := item * n_limits + limit)[n_answers:], slots[one])
-    voted_item, voted_limit = np.divmod(np.append(slots[one], silent), n_limits)
-    outcome = _right_votes(annotations, marks, one, voted_item)
-    vote = clustered_shares(outcome, voted_item, voted_limit, n_limits)
-    per_vote = tries / np.bincount(voted_limit)
-    vote_seconds = Bounded(*per_vote * [mean_seconds.value, mean_seconds.low, mean_seconds.high])
-
-    medians = group_medians(marks.seconds, own, n_limits)
-    answer_cost, vote_cost = mean_seconds.over(accuracy), vote_seconds.over(vote)
+    empty = annotations.unanswered or Unanswered(np.zeros(0, int), np.zeros(0), np.zeros(0))
+    limits = np.unique(np.append(annotations.time_limit, empty.time_limit))
     return [
-        Limit(
-            float(names[at]),
-            int(answers[at]),
-            int(tries[at] - answers[at]),
-            float(medians[at]),
-            single := accuracy.at(at, UNMARKED),
-            disputes := disagreement.at(at, NO_PAIRS),
-            answer_cost.at(at, NO_COST),
-            goals.status(single, disputes),
-            voted := vote.at(at, NO_VOTE),
-            vote_cost.at(at, NO_VOTE),
-            goals.status(voted, disputes),
-        )
-        for at in np.flatnonzero(~np.isnan(names)).tolist()
+        _judge_limit(limit, annotations, marks, empty, goals)
+        for limit in limits[~np.isnan(limits)].tolist()
     ]
+
+
+def _judge_limit(
+    limit: float, annotations: Annotations, marks: TimedMarks, empty: Unanswered, goals: Goals
+) -> Limit:
+    rows, timed_out = np.flatnonzero(annotations.time_limit == limit), empty.time_limit == limit
+    item, seconds = annotations.item.codes[rows], pd.Series(marks.seconds[rows])
+    tried = np.append(item, empty.item[timed_out])
+    answered = clustered_share(1.0 * (np.arange(len(tried)) < len(rows)), tried)
+    accuracy = _of_all_tries(_accuracy(marks, rows, item), answered)
+    spent = np.append(seconds.fillna(seconds.mean()), empty.seconds[timed_out])
+    mean_seconds = _mean_seconds(np.nan_to_num(spent, nan=limit), tried)
+
+    _, first, unit = np.unique(marks.unit[rows], return_index=True, return_inverse=True)
+    disputed = np.sign(np.bincount(unit, marks.differing[rows]).astype(float))
+    disagreement = clustered_share(disputed, item[first], if_empty=NO_PAIRS)
+    # An item on which everyone ran out of time has no vote, which counts as a wrong one.
+    voted = np.append(item[first], np.setdiff1d(tried, item))
+    right_votes = _right_votes(annotations, marks, rows[first], voted)
+    vote = clustered_share(right_votes, voted, if_empty=NO_VOTE)
+    return Limit(
+        seconds=limit,
+        n_answers=len(rows),
+        n_unanswered=int(timed_out.sum()),
+        median_seconds=float(seconds.dropna().median()),
+        accuracy=accuracy,
+        disagreement=disagreement,
+        seconds_per_right_answer=_cost(mean_seconds, accuracy, NO_COST),
+        status=goals.status(accuracy, disagreement),
+        vote_accuracy=vote,
+        seconds_per_right_vote=_cost(mean_seconds * len(tried) / len(voted), vote, NO_VOTE),
+        vote_status=goals.status(vote, disagreement),
+    )
 
 
 def confounders(annotations: Annotations) -> tuple[str, ...]:
@@ -145,40 +128,50 @@ def confounders(annotations: Annotations) -> tuple[str, ...]:
     return tuple(found)
 
 
-def _of_all_tries(accuracy: Bounded, answered: Bounded) -> Bounded:
+def _accuracy(marks: TimedMarks, rows: Ints, item: Ints) -> Estimate:
+    if marks.on_gold.any():
+        right = np.where(marks.on_gold[rows], marks.right[rows], np.nan)
+        return clustered_share(right, item, if_empty=UNMARKED)
+    # A right answer is marked wrong whenever the others err, so the truth may lie higher.
+    value, low, high = clustered_share(marks.right[rows], item).figures
+    trust = clustered_share(marks.trust[rows], item).figures[0]
+    return Estimate.of(value, low, min(high / trust, 1), if_empty=UNMARKED)
+
+
+def _of_all_tries(accuracy: Estimate, answered: Estimate) -> Estimate:
     """Accuracy times the share of tries that gave an answer. Where all did, nothing changes."""
-    value, lost = accuracy.value * answered.value, answered.value < 1
-    below = np.hypot(
-        (accuracy.value - accuracy.low) * answered.value,
-        (answered.value - answered.low) * accuracy.value * lost,
-    )
-    above = np.hypot(
-        (accuracy.high - accuracy.value) * answered.value,
-        (answered.high - answered.value) * accuracy.value,
-    )
-    figures = [value, np.maximum(value - below, 0), np.minimum(value + above, 1)]
-    return Bounded(
-        *np.where(answered.value > 0, figures, [answered.value, answered.low, answered.high])
-    )
+    (right, low, high), (share, share_low, share_high) = accuracy.figures, answered.figures
+    if share in (0, 1):
+        return accuracy if share else answered
+    below = np.hypot((right - low) * share, (share - share_low) * right)
+    above = np.hypot((high - right) * share, (share_high - share) * right)
+    value = right * share
+    return Estimate.of(value, max(value - below, 0), min(value + above, 1), if_empty=UNMARKED)
 
 
-def _mean_seconds(seconds: Floats, item: Ints, limit: Ints, n_limits: int) -> Bounded:
-    """A t interval on the log scale, since times are skewed and positive."""
-    total, rows, scatter, squared_sizes = cluster_sums(seconds, item, limit, n_limits)
-    with np.errstate(divide="ignore", invalid="ignore"):
-        freedom = np.maximum(rows**2 / squared_sizes - 1, 1)
-        error = np.sqrt(scatter * (1 + 1 / freedom)) / total
-        return Bounded(
-            *total / rows * np.exp(np.outer([0, -1, 1], stdtrit(freedom, 0.975) * error))
-        )
+@np.errstate(divide="ignore", invalid="ignore")
+def _mean_seconds(seconds: Floats, item: Ints) -> Floats:
+    """The mean, low and high. A t interval on the log scale, as times are skewed and positive."""
+    total, rows, scatter, squared_sizes = cluster_sums(seconds, item, np.zeros_like(item), 1)
+    freedom = np.maximum(rows**2 / squared_sizes - 1, 1)
+    error = np.sqrt(scatter * (1 + 1 / freedom)) / total
+    return total / rows * np.exp(np.array([0, -1, 1]) * stdtrit(freedom, 0.975) * error)
 
 
-def _right_votes(annotations: Annotations, marks: TimedMarks, one: Ints, item: Ints) -> Floats:
-    """Whether each `item` has a vote that is its gold label. The first are the units of `one`."""
-    sizes = np.bincount(marks.unit)
-    if annotations.gold is None or marks.tolerance is not None or sizes.max() < 2:
+@np.errstate(divide="ignore", invalid="ignore")
+def _cost(seconds: Floats, accuracy: Estimate, if_empty: str) -> Estimate:
+    """Seconds over accuracy. The interval is that of the difference of their logarithms."""
+    logs = difference(Estimate.of(*np.log(seconds)), Estimate.of(*np.log(accuracy.figures)))
+    return Estimate.of(*np.exp(logs.figures), if_empty=if_empty)
+
+
+def _right_votes(annotations: Annotations, marks: TimedMarks, rows: Ints, item: Ints) -> Floats:
+    """Whether the majority vote on each `item` is its gold label; NaN if it has no gold.
+
+    `rows` holds one answer on each of the first items. The remaining items have no answer.
+    """
+    if annotations.gold is None or marks.vote is None:
         return np.full(len(item), np.nan)
-    by_unit = replace(annotations, item=Coded(marks.unit, pd.RangeIndex(len(sizes))), gold=None)
     vote, gold = np.full(len(item), GAP), annotations.gold[item]
-    vote[: len(one)] = plain_vote(by_unit).codes[marks.unit[one]]
+    vote[: len(rows)] = marks.vote[rows]
     return np.where(gold == GAP, np.nan, vote == gold)

@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from labnoise.data.annotations.annotations import Annotations
+from labnoise.data.annotations.scales import NUMERIC
 from labnoise.labelling.agreement.units import comparison_units
 from labnoise.labelling.annotators.marks import Marks, mark
-from labnoise.labelling.consensus.methods import NUMERIC
 from labnoise.labelling.consensus.numbers import close_enough, numbers_of
+from labnoise.labelling.consensus.vote import plain_vote
 from labnoise.stats.arrays import Bools, Floats, Ints
 
 ROUNDING = 1e-8
@@ -23,6 +24,7 @@ class TimedMarks:
         right: 1 or 0, against gold where the item has it, else against the other people.
         trust: The chance that what it was marked against is right.
         differing: The share of the unit's other answers that differ from this one.
+        vote: The majority vote of its unit. None on a numeric scale, or if no unit has a pair.
         tolerance: On a numeric scale, the largest gap that is no difference; else None.
         checked: Only the answers that could be marked, as `annotators` takes them.
     """
@@ -33,6 +35,7 @@ class TimedMarks:
     right: Floats
     trust: Floats
     differing: Floats
+    vote: Ints | None
     tolerance: float | None
     checked: Marks
 
@@ -45,22 +48,23 @@ def mark_answers(annotations: Annotations, tolerance: float | None) -> TimedMark
     elif annotations.scale in NUMERIC:
         tolerance = close_enough(annotations)
     right, trust, on_gold = *np.full((2, n_answers), np.nan), np.zeros(n_answers, bool)
-    right[marks.rows], trust[marks.rows], on_gold[marks.rows] = (
-        marks.right,
-        marks.trust,
-        marks.on_gold,
-    )
-    unit = comparison_units(annotations, by_limit=True).of_answer
+    right[marks.rows], trust[marks.rows] = marks.right, marks.trust
+    on_gold[marks.rows] = marks.on_gold
+    units = comparison_units(annotations, by_limit=True)
+    unit, vote = units.of_answer, None
+    if tolerance is None and np.bincount(unit).max() > 1:
+        vote = plain_vote(replace(annotations, item=units.coded)).codes[unit]
     seconds = np.full(n_answers, np.nan) if annotations.seconds is None else annotations.seconds
     return TimedMarks(
-        np.where(np.isfinite(seconds) & (seconds >= 0), seconds, np.nan),
-        unit,
-        on_gold,
-        right,
-        trust,
-        differing_share(annotations, unit, tolerance),
-        tolerance,
-        marks,
+        seconds=np.where(np.isfinite(seconds) & (seconds >= 0), seconds, np.nan),
+        unit=unit,
+        on_gold=on_gold,
+        right=right,
+        trust=trust,
+        differing=differing_share(annotations, unit, tolerance),
+        vote=vote,
+        tolerance=tolerance,
+        checked=marks,
     )
 
 
@@ -70,7 +74,8 @@ def differing_share(annotations: Annotations, unit: Ints, tolerance: float | Non
     place = codes.astype(float) if tolerance is None else numbers_of(annotations)[codes]
     span = np.ptp(place) or 1
     reach = min((tolerance or 0) / span, 1) + ROUNDING
-    # Each unit gets a stretch of one number line, out of its neighbours' reach.
+    # Labels are scaled to 0..1 and offset by 3 per unit. One sorted array then serves all units:
+    # a search within `reach` of an answer can only find answers of the same unit.
     line = 3 * unit + (place - place.min()) / span
     order = np.argsort(line)
     line, near = line[order], np.empty(len(line))

@@ -7,9 +7,9 @@ import pandas as pd
 
 from labnoise.labelling.timing.marks import TimedMarks
 from labnoise.stats.arrays import Floats, Ints
-from labnoise.stats.clustered import Bounded, clustered_shares
 from labnoise.stats.counts import group_medians
 from labnoise.stats.estimate import Estimate
+from labnoise.stats.intervals import clustered_shares, difference
 
 MAX_BANDS = 5
 MIN_IN_A_BAND = 20
@@ -42,9 +42,7 @@ def slower_against_quicker(marks: TimedMarks, item: Ints, *, within: Ints) -> Co
     """Answers are split in half within each code of `within`."""
     half, everyone = halves(marks.seconds, within, int(within.max()) + 1), np.zeros_like(item)
     accuracy, differing = (
-        slower_minus_quicker(outcome, half, item, everyone, 1).at(
-            0, reason if half.any() else ALIKE
-        )
+        slower_minus_quicker(outcome, half, item, everyone, 1, reason if half.any() else ALIKE)[0]
         for outcome, reason in ((marks.right, UNMARKED), (marks.differing, UNPAIRED))
     )
     return Contrast(accuracy, differing)
@@ -62,12 +60,10 @@ def time_bands(marks: TimedMarks, item: Ints) -> list[Band]:
     on_several = edges.searchsorted(seconds, "right") - edges.searchsorted(seconds) > 1
     band = pd.factorize(2 * edges.searchsorted(seconds) + on_several, sort=True)[0]
     spans = pd.Series(seconds).groupby(band).agg(["min", "median", "max", "size"])
-    accuracy, differing = (
-        clustered_shares(outcome[timed], item, band, len(spans))
-        for outcome in (marks.right, marks.differing)
-    )
+    accuracy = clustered_shares(marks.right[timed], item, band, len(spans), if_empty=UNMARKED)
+    differing = clustered_shares(marks.differing[timed], item, band, len(spans), if_empty=UNPAIRED)
     return [
-        Band(shortest, median, longest, size, accuracy.at(at, UNMARKED), differing.at(at, UNPAIRED))
+        Band(shortest, median, longest, size, accuracy[at], differing[at])
         for at, shortest, median, longest, size in spans.itertuples()
     ]
 
@@ -81,13 +77,9 @@ def halves(seconds: Floats, within: Ints, n_groups: int) -> Ints:
 
 
 def slower_minus_quicker(
-    outcome: Floats, half: Ints, item: Ints, group: Ints, n_groups: int
-) -> Bounded:
+    outcome: Floats, half: Ints, item: Ints, group: Ints, n_groups: int, if_empty: str = UNMARKED
+) -> list[Estimate]:
     """For each group, the mean outcome of its slower answers less that of its quicker ones."""
-    both = clustered_shares(
-        np.where(half, outcome, np.nan), item, 2 * group + (half > 0), 2 * n_groups
-    )
-    slower, quicker = (
-        Bounded(both.value[at::2], both.low[at::2], both.high[at::2]) for at in (1, 0)
-    )
-    return slower.minus(quicker)
+    outcome, side = np.where(half, outcome, np.nan), 2 * group + (half > 0)
+    both = clustered_shares(outcome, item, side, 2 * n_groups, if_empty=if_empty)
+    return list(map(difference, both[1::2], both[::2]))

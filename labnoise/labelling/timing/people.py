@@ -5,13 +5,24 @@ import pandas as pd
 
 from labnoise.data.annotations.annotations import Annotations
 from labnoise.labelling.annotators.accuracy import accuracy_table, marks_that_count
+from labnoise.labelling.annotators.colleagues import (
+    SIGNIFICANT,
+    colleagues_counts,
+    shortfall_p_values,
+)
 from labnoise.labelling.annotators.pace import CLEARLY_FAST, pace
 from labnoise.labelling.timing.marks import TimedMarks
 from labnoise.labelling.timing.observed import halves, slower_minus_quicker
 from labnoise.stats.arrays import Bools, Floats, Ints
-from labnoise.stats.clustered import Bounded, clustered_shares, shares_of
 from labnoise.stats.counts import group_medians
 from labnoise.stats.exact import chance_of_at_least
+from labnoise.stats.intervals import (
+    clustered_shares,
+    difference,
+    figures_of,
+    interval_columns,
+    proportions,
+)
 
 RUSHES = "rushes, and is less accurate"
 TOO_FAST = "far too fast"
@@ -38,16 +49,18 @@ def people_table(annotations: Annotations, marks: TimedMarks) -> pd.DataFrame:
     allowed_share = marks.seconds / limits
 
     accuracy = accuracy_table(marks_that_count(marks.checked), annotations.label.n_names)
-    lead, compared = _lead(annotations, marks, 2 * limit + marks.on_gold, speed.too_fast)
+    setting = 2 * limit + marks.on_gold
+    lead, compared, worse = _compare_with_colleagues(annotations, marks, setting, speed.too_fast)
+    lead_value, lead_low, _ = lead
     slower = slower_minus_quicker(
         marks.right, halves(marks.seconds, person, n_people), item, person, n_people
     )
     timed = np.bincount(person, ~np.isnan(marks.seconds), n_people)
     enough = np.minimum(compared, timed) >= MIN_ANSWERS
-    no_better = enough & (lead.low <= 0) & (lead.value < WORTHWHILE_LEAD)
+    no_better = enough & (lead_low <= 0) & (lead_value < WORTHWHILE_LEAD)
     rank = np.select(
         [
-            (speed.too_fast | (enough & (speed.ratio < CLEARLY_FAST))) & (lead.high < 0),
+            (speed.too_fast | (enough & (speed.ratio < CLEARLY_FAST))) & worse,
             speed.too_fast,
             no_better & _uses_up(allowed_share, limit, person, n_people),
             no_better & (speed.ratio >= CLEARLY_SLOW),
@@ -64,45 +77,45 @@ def people_table(annotations: Annotations, marks: TimedMarks) -> pd.DataFrame:
             "share_of_limit": group_medians(allowed_share, person, n_people),
             **{name: accuracy[name].to_numpy() for name in ("accuracy", "low", "high")},
             "differing": pd.Series(marks.differing).groupby(person).mean().reindex(range(n_people)),
-            **lead.columns("lead"),
-            **slower.columns("slower_gain"),
+            **interval_columns("lead", lead),
+            **interval_columns("slower_gain", figures_of(slower)),
             "concern": np.array([*CONCERNS, ""])[rank],
         }
     )
     return table.iloc[np.lexsort((speed.ratio, rank))].reset_index(drop=True)
 
 
-def _lead(
+def _compare_with_colleagues(
     annotations: Annotations, marks: TimedMarks, setting: Ints, too_fast: Bools
-) -> tuple[Bounded, Floats]:
-    """Each person's accuracy less their colleagues' in like settings, and the answers behind it.
+) -> tuple[Floats, Floats, Bools]:
+    """Per person: their lead in accuracy, the answers behind it, and whether they are worse.
 
-    Those who are far too fast set no standard, or everyone else would look good beside them.
+    The lead is over colleagues in the same `setting`, as value, low and high. Colleagues who are
+    far too fast are left out, or everyone else would look good beside them.
     """
-    item, n_people = annotations.item.codes, annotations.annotator.n_names
-    # Two people who differ are marked alike, so a pair says nothing of who is better. Nor does a
-    # reference that is little more than a toss-up between two other answers.
+    item, person = annotations.item.codes, annotations.annotator.codes
+    n_people = annotations.annotator.n_names
+    # Two people who differ are both marked wrong, so a pair cannot show who is better. Nor can a
+    # reference label that is itself in doubt.
     telling = (marks.trust >= MIN_TRUST) & (marks.on_gold | (np.bincount(item)[item] > 2))
-    person, setting, right = (
-        annotations.annotator.codes[telling],
-        setting[telling],
-        marks.right[telling],
-    )
-    own = pd.factorize(setting * n_people + person)[0]
-    standard = ~too_fast[person]
-    their_hits, their_answers = (
-        np.bincount(setting, weight)[setting] - np.bincount(own, weight)[own]
-        for weight in (standard * right, standard)
-    )
-    known = their_answers > 0
-    person, right, their_answers = person[known], right[known], their_answers[known]
+    right = np.nan_to_num(marks.right)
+    hits, others = colleagues_counts(right, person, setting, telling & ~too_fast[person])
+    rows = np.flatnonzero(telling & (others > 0))
+    person, right, hits, others = person[rows], right[rows], hits[rows], others[rows]
     answers = np.bincount(person, minlength=n_people).astype(float)
-    mine = clustered_shares(right, item[telling][known], person, n_people)
-    expected = np.bincount(person, their_hits[known] / their_answers, n_people)
-    # The variance of a weighted mean of the settings' shares, as a number of trials.
-    weights = np.bincount(own)[own][known] / their_answers
-    trials = answers**2 / np.maximum(np.bincount(person, weights, n_people), 1e-12)
-    return mine.minus(shares_of(expected / np.maximum(answers, 1) * trials, trials)), answers
+    expected = np.bincount(person, hits / others, n_people) / np.maximum(answers, 1)
+    # `expected` is a weighted mean over settings. It is as precise as one share of `trials` trials.
+    own = pd.factorize(setting[rows] * n_people + person)[0]
+    variance = np.bincount(person, np.bincount(own)[own] / others, n_people)
+    trials = answers**2 / np.maximum(variance, 1e-12)
+    mine = clustered_shares(right, item[rows], person, n_people)
+    lead = figures_of(map(difference, mine, proportions(expected * trials, trials)))
+    # The colleagues' accuracy is itself uncertain, which makes each answer count for less.
+    worth = trials / np.maximum(answers + trials, 1)
+    p_values = shortfall_p_values(
+        worth * np.bincount(person, right, n_people), worth * answers, expected
+    )
+    return lead, answers, p_values < SIGNIFICANT
 
 
 def _uses_up(allowed_share: Floats, limit: Ints, person: Ints, n_people: int) -> Bools:

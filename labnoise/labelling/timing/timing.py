@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from labnoise.data.annotations.annotations import Annotations, as_annotations
+from labnoise.data.annotations.scales import NUMERIC
 from labnoise.data.tables.shares import parse_share
 from labnoise.errors import InputError
 from labnoise.labelling.monitor.thresholds import DEFAULT_ACCURACY
@@ -123,20 +124,21 @@ def timing(
             " or name an experiment's column of limits with --time-limit."
         )
     item, marked_on_gold = annotations.item.codes, marks.on_gold[~np.isnan(marks.right)]
+    on_some_gold: Literal["gold", "both"] = "gold" if marked_on_gold.all() else "both"
     return Timing(
-        annotations,
-        people_table(annotations, marks),
-        "others" if not marked_on_gold.any() else "gold" if marked_on_gold.all() else "both",
-        marks.tolerance,
-        int(timed.sum()),
-        float(np.median(marks.seconds[timed])) if timed.any() else None,
-        time_bands(marks, item),
-        slower_against_quicker(marks, item, within=np.zeros_like(item)),
-        slower_against_quicker(marks, item, within=marks.unit),
-        goals,
-        limits,
-        confounders(annotations) if len(limits) > 1 else (),
-        hourly_rate,
+        annotations=annotations,
+        frame=people_table(annotations, marks),
+        reference=on_some_gold if marked_on_gold.any() else "others",
+        tolerance=marks.tolerance,
+        n_timed=int(timed.sum()),
+        median_seconds=float(np.median(marks.seconds[timed])) if timed.any() else None,
+        bands=time_bands(marks, item),
+        overall=slower_against_quicker(marks, item, within=np.zeros_like(item)),
+        same_item=slower_against_quicker(marks, item, within=marks.unit),
+        goals=goals,
+        limits=limits,
+        confounders=confounders(annotations) if len(limits) > 1 else (),
+        hourly_rate=hourly_rate,
     )
 
 
@@ -148,7 +150,7 @@ def _check_numbers(
             raise InputError(f"{flag} must be a number above 0, but is {value}.")
     if allowed is not None and annotations.time_limit is not None:
         raise InputError("The answers have a column of time limits. Drop it, or drop --allowed.")
-    if tolerance is not None and annotations.scale not in ("interval", "ratio"):
+    if tolerance is not None and annotations.scale not in NUMERIC:
         raise InputError("--tolerance is for numeric ratings. Add --scale interval, or drop it.")
     if tolerance is not None and not 0 <= tolerance < np.inf:
         raise InputError(f"--tolerance must be 0 or more, but is {tolerance}.")

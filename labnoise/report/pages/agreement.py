@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from pandas.api.types import is_numeric_dtype
 
+from labnoise.data.annotations.scales import NUMERIC, Scale
 from labnoise.labelling.agreement.agreement import MAX_CLASSES, Agreement
 from labnoise.labelling.agreement.disputes import items_with_both
 from labnoise.report.blocks import Block, HeatMap, Interval, IntervalChart, Report, Table, Text
@@ -60,7 +61,10 @@ def as_json(result: Agreement) -> dict[str, Any]:
         "kappa_per_class": result.kappa_per_class,
         "disputed_pairs": result.disputed_pairs,
         "disputed_items": result.disputed_items,
-        "textbook": result.textbook,
+        "textbook": {
+            name: {"low": one.low, "high": one.high, "standard_error": one.standard_error}
+            for name, one in result.textbook.items()
+        },
         "input": annotations_json(result.annotations),
     }
 
@@ -72,11 +76,11 @@ def _reading(alpha: float) -> str:
 
 def _finding(result: Agreement) -> str:
     alpha = result.krippendorff_alpha
-    if alpha.value is None or alpha.low is None or alpha.high is None:
+    if alpha.value is None:
         raw = result.raw_agreement.value
         beside = "" if raw is None else f" Raw agreement is {percent(raw)}."
         return f"Agreement beyond chance is undefined: {alpha.reason}.{beside}"
-    reading, worst, best = map(_reading, (alpha.value, alpha.low, alpha.high))
+    reading, worst, best = map(_reading, alpha.figures)
     lead = f"Agreement is {reading}"
     doubt = "" if worst == best else f" The interval allows anything from {worst} to {best}."
     if _too_wide(alpha):
@@ -100,11 +104,11 @@ def _measures(result: Agreement) -> dict[str, Estimate]:
     """The defined coefficients that suit the scale. JSON has them all."""
     scale = result.annotations.scale
     measures = {f"Krippendorff's alpha, {scale}": result.krippendorff_alpha}
-    if scale in ("nominal", "ordinal"):
-        exact = ", exact matches" if scale == "ordinal" else ""
+    if scale not in NUMERIC:
+        exact = ", exact matches" if scale == Scale.ORDINAL else ""
         measures[f"Fleiss' kappa{exact}"] = result.fleiss_kappa
         measures[f"Gwet's AC1{exact}"] = result.gwet_ac1
-    weights = "" if scale == "nominal" else f", {result.cohen_weights} weights"
+    weights = "" if scale == Scale.NOMINAL else f", {result.cohen_weights} weights"
     measures[f"Cohen's kappa{weights}"] = result.cohen_kappa
     if icc := result.icc:
         model = "1" if icc["icc_2_1"].value is None else "2"
@@ -130,17 +134,17 @@ def _cautions(result: Agreement) -> list[Block]:
     if result.gwet_ac1.value is not None and totals.max() >= SKEWED_SHARE * totals.sum():
         cautions.append(
             f"The classes are skewed: {percent(totals.max() / totals.sum())} of the answers are"
-            f" '{annotations.label.names[totals.argmax()]}'. Alpha and kappa mostly measure"
+            f" '{annotations.label.names[int(totals.argmax())]}'. Alpha and kappa mostly measure"
             " agreement on the rarer labels; raw agreement and AC1"
             f" ({decimal(result.gwet_ac1.value)}) mostly measure it on the common one."
         )
     names = annotations.label.names
-    if annotations.scale == "nominal" and len(names) > 2 and is_numeric_dtype(names):
+    if annotations.scale == Scale.NOMINAL and len(names) > 2 and is_numeric_dtype(names):
         cautions.append(
             "The labels were taken as unordered classes. If they are grades or scores, add"
             " --scale ordinal or --scale interval, so that near misses count for less."
         )
-    if annotations.scale in ("nominal", "ordinal") and not result.has_classes:
+    if annotations.scale not in NUMERIC and not result.has_classes:
         cautions.append(f"With over {MAX_CLASSES:,} labels, classes and pairs are not listed.")
     if result.units.rounds.max(initial=1) > 1:
         cautions.append(
@@ -189,7 +193,7 @@ def _disputes(result: Agreement) -> list[Block]:
     items = result.disputed_items.drop(columns="disagreement").astype(object).fillna("")
     if len(items):
         cells = [list(map(str, row)) for row in items.itertuples(index=False)]
-        header_cells = [name.capitalize() for name in items]
+        header_cells = [name.capitalize() for name in items.columns]
         blocks.append(Table("Most disputed items", header_cells, cells, TERMINAL_ROWS))
     return blocks
 

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from labnoise.data.annotations.scales import NUMERIC
 from labnoise.labelling.annotators.accuracy import MIN_TO_JUDGE
 from labnoise.labelling.annotators.annotators import Annotators, Concern
-from labnoise.labelling.consensus.methods import NUMERIC
 from labnoise.labelling.consensus.numbers import close_enough
 from labnoise.report.blocks import Block, HeatMap, Interval, IntervalChart, Report, Table, Text
 from labnoise.report.inputs import annotations_blocks, annotations_json
@@ -24,7 +24,9 @@ CONFUSIONS_IN_JSON = 5
 def build(result: Annotators) -> Report:
     frame = result.frame
     named, judged = frame[frame["concern"] != ""], frame[frame["accuracy"].notna()]
-    concerns = [[str(row.annotator), row.concern, row.evidence] for row in named.itertuples()]
+    concerns = [
+        [str(row["annotator"]), row["concern"], row["evidence"]] for row in named.to_dict("records")
+    ]
     blocks: list[Block] = [
         Table("Concerns", ["Annotator", "Concern", "Evidence"], concerns, PEOPLE_IN_TERMINAL)
     ]
@@ -58,9 +60,7 @@ def as_json(result: Annotators) -> dict[str, Any]:
     for person in people:
         bounds = person.pop("low"), person.pop("high")
         reason = "too few to judge" if person["judged"] else "no gold and no second opinion"
-        value = person["accuracy"]
-        known = not np.isnan(value)
-        person["accuracy"] = Estimate.of(value, *bounds) if known else Estimate.undefined(reason)
+        person["accuracy"] = Estimate.of(person["accuracy"], *bounds, if_empty=reason)
         if "confusions" in person:
             person["confusions"] = usual.get(person["annotator"], [])
     return {
@@ -116,15 +116,19 @@ def _basis(result: Annotators) -> str:
 def _people_table(result: Annotators) -> Table:
     numeric = result.annotations.scale in NUMERIC
     rows = []
-    for row in result.frame.itertuples():
+    for row in result.frame.to_dict("records"):
         scores = ["–", "too few to judge"]
-        if not np.isnan(row.accuracy):
-            scores = [percent(row.accuracy), f"{percent(row.low)} to {percent(row.high)}"]
+        if not np.isnan(row["accuracy"]):
+            scores = [percent(row["accuracy"]), f"{percent(row['low'])} to {percent(row['high'])}"]
         if not numeric:
-            habits = [row.confusions]
+            habits = [row["confusions"]]
         else:
-            habits = [f"{row.bias:+z.3g}", f"{row.error:.3g}"] if row.judged else ["–", "–"]
-        rows.append([str(row.annotator), *scores, f"{row.answers:,}", percent(row.share), *habits])
+            habits = (
+                [f"{row['bias']:+z.3g}", f"{row['error']:.3g}"] if row["judged"] else ["–", "–"]
+            )
+        rows.append(
+            [str(row["annotator"]), *scores, f"{row['answers']:,}", percent(row["share"]), *habits]
+        )
     header = ["Annotator", "Accuracy", "95% interval", "Answers", "Share"]
     header += ["Bias", "Mean error"] if numeric else ["Usual mistakes"]
     return Table("Annotators: concerns first, then by accuracy", header, rows, PEOPLE_IN_TERMINAL)
@@ -132,8 +136,14 @@ def _people_table(result: Annotators) -> Table:
 
 def _people_chart(judged: pd.DataFrame) -> IntervalChart:
     intervals = [
-        Interval(str(row.annotator), row.accuracy, row.low, row.high, marked=bool(row.concern))
-        for row in judged.head(PEOPLE_IN_CHART).itertuples()
+        Interval(
+            str(row["annotator"]),
+            row["accuracy"],
+            row["low"],
+            row["high"],
+            marked=bool(row["concern"]),
+        )
+        for row in judged.head(PEOPLE_IN_CHART).to_dict("records")
     ]
     some = f", for the first {PEOPLE_IN_CHART}" * (len(judged) > PEOPLE_IN_CHART)
     return IntervalChart(f"Accuracy with its 95% interval{some}", "Accuracy", intervals)

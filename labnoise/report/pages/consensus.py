@@ -6,10 +6,11 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
+from labnoise.data.annotations.scales import Scale
 from labnoise.labelling.consensus.ballots import MAX_ROUNDS
 from labnoise.labelling.consensus.consensus import Consensus
 from labnoise.labelling.consensus.numbers import Numbers
-from labnoise.labelling.consensus.vote import vote_counts
+from labnoise.labelling.label_counts import count_labels
 from labnoise.report.blocks import Block, Report, Table, Text
 from labnoise.report.inputs import annotations_blocks, annotations_json
 from labnoise.report.wording import counted, percent, with_interval
@@ -121,28 +122,20 @@ def _surprises(result: Consensus) -> list[Block]:
                 " those annotators often mistake it for what they answered."
             )
         )
-    if result.annotations.scale == "nominal" and len(names) > 2 and is_numeric_dtype(names):
+    if result.annotations.scale == Scale.NOMINAL and len(names) > 2 and is_numeric_dtype(names):
         hint = "If they are ratings or amounts, pass --scale ordinal or --scale interval."
         remarks.append(Text(f"The labels are numbers, read as unordered classes. {hint}", "note"))
     return remarks
 
 
 def _doubtful_table(result: Consensus) -> Table:
-    listed = _doubtful(result.frame).head(ITEMS_LISTED)
-    votes, names = vote_counts(result.annotations), result.annotations.label.names
-    rows = []
-    for row in listed.itertuples():
-        cells = slice(votes.indptr[row.Index], votes.indptr[row.Index + 1])
-        counts, codes = votes.data[cells], votes.indices[cells]
-        top = np.argsort(-counts, kind="stable")[:ANSWERS_SHOWN]
-        answers = ", ".join(f"{names[codes[at]]} ×{counts[at]:.0f}" for at in top)
-        label = f"{row.label:.4g}" if isinstance(result.labels, Numbers) else str(row.label)
-        confidence = "–" if np.isnan(row.confidence) else percent(row.confidence)
-        rows.append([str(row.item), label, confidence, answers + ", …" * (len(counts) > len(top))])
+    listed, label = _doubtful(result.frame).head(ITEMS_LISTED), result.annotations.label
+    votes, rows = count_labels(result.annotations.item, label), []
+    for at, row in zip(listed.index, listed.to_dict("records"), strict=True):
+        tally = [f"{label.names[code]} ×{count}" for code, count in votes.tally(at)]
+        answers = ", ".join(tally[:ANSWERS_SHOWN]) + ", …" * (len(tally) > ANSWERS_SHOWN)
+        chosen = f"{row['label']:.4g}" if isinstance(result.labels, Numbers) else str(row["label"])
+        confidence = "–" if np.isnan(row["confidence"]) else percent(row["confidence"])
+        rows.append([str(row["item"]), chosen, confidence, answers])
     header = ["Item", "Label", "Confidence", "Answers"]
-    return Table(
-        f"The {len(rows):,} least sure" if len(rows) > 1 else "Least sure",
-        header,
-        rows,
-        ITEMS_IN_TERMINAL,
-    )
+    return Table("Items in doubt, least sure first", header, rows, ITEMS_IN_TERMINAL)

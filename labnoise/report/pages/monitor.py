@@ -1,6 +1,6 @@
 """The report of `monitor`."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from typing import Any
 
 import pandas as pd
@@ -106,14 +106,13 @@ def _batch_json(batch: Batch, names: Sequence[Any]) -> dict[str, Any]:
     }
 
 
-def _records(table: pd.DataFrame, *shares: str) -> list[dict[str, Any]]:
+def _records(table: pd.DataFrame, *shares: str) -> list[dict[Hashable, Any]]:
     """The rows, with each share's three columns as one estimate."""
     rows = table.to_dict("records")
     for row in rows:
         for name in shares:
             figures = row[name], row.pop(f"{name}_low"), row.pop(f"{name}_high")
-            never = pd.isna(figures[0])
-            row[name] = Estimate.undefined("never given") if never else Estimate(*figures)
+            row[name] = Estimate.of(*figures, if_empty="never given")
     return rows
 
 

@@ -1,7 +1,7 @@
 """The report of `plan`. It never says which items are gold."""
 
 import shlex
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from typing import Any
 
 import pandas as pd
@@ -62,17 +62,16 @@ def _load_table(result: Plan) -> Table:
     people = result.frame.sort_values("n_items", ascending=False, kind="stable")
     if len(people) > PEOPLE_SHOWN:
         people = people.sort_values("concern", key=lambda words: words == "", kind="stable")
-    rows = [
-        [one.annotator, f"{one.n_items:,}", f"{one.n_gold:,}", percent(one.share), _record(one)]
-        for one in people.itertuples()
-    ]
+    rows = [_load_row(row) for row in people.to_dict("records")]
     header = ["annotator", "items", "of which gold", "share", "record"]
     return Table(f"Work, at most {result.cap:,} each", header, rows, PEOPLE_SHOWN)
 
 
-def _record(person: Any) -> str:
-    accuracy = "" if pd.isna(person.accuracy) else percent(person.accuracy)
-    return "new" if person.new else ", ".join(filter(None, [accuracy, person.concern]))
+def _load_row(row: dict[Hashable, Any]) -> list[str]:
+    accuracy = "" if pd.isna(row["accuracy"]) else percent(row["accuracy"])
+    record = "new" if row["new"] else ", ".join(filter(None, [accuracy, row["concern"]]))
+    counts = [f"{row[name]:,}" for name in ("n_items", "n_gold")]
+    return [row["annotator"], *counts, percent(row["share"]), record]
 
 
 def _warnings(result: Plan) -> Iterator[str]:

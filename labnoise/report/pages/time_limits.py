@@ -1,7 +1,6 @@
 """The part of the `labnoise timing` report that compares time limits."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,6 +10,7 @@ from labnoise.labelling.timing.timing import Timing
 from labnoise.report.blocks import Block, Line, LineChart, Table, Text
 from labnoise.report.wording import counted, joined, with_interval
 from labnoise.stats.estimate import Estimate
+from labnoise.stats.intervals import figures_of
 
 SECONDS_PER_HOUR = 3600
 
@@ -27,7 +27,7 @@ def cell(share: Estimate) -> str:
 
 def line(name: str, x: Sequence[str], estimates: Sequence[Estimate]) -> list[Line]:
     """A line with its band, or none if no estimate is defined."""
-    y, low, high = np.array([(each.value, each.low, each.high) for each in estimates], float).T
+    y, low, high = figures_of(estimates)
     return [] if np.isnan(y).all() else [Line(name, x, y.tolist(), low.tolist(), high.tolist())]
 
 
@@ -132,9 +132,8 @@ def _most_hopeful(result: Timing) -> Limit | None:
 
 
 def _money(seconds: Estimate, hourly_rate: float) -> Estimate:
-    ends = {name: getattr(seconds, name) for name in ("value", "low", "high")}
     rate = hourly_rate / SECONDS_PER_HOUR
-    return replace(seconds, **{name: end * rate for name, end in ends.items() if end is not None})
+    return Estimate.of(*(x * rate for x in seconds.figures), if_empty=seconds.reason)
 
 
 def _cost(result: Timing, seconds: Estimate) -> str:

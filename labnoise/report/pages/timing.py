@@ -64,14 +64,12 @@ def as_json(result: Timing) -> dict[str, Any]:
 
 def _gap(change: Estimate, more: str, less: str, same: str) -> str:
     """`3.1 points more accurate (1.0 to 5.2)`."""
-    assert change.value is not None
-    assert change.low is not None
-    assert change.high is not None
-    if change.low <= 0 <= change.high:
-        return f"{same} ({points(change.low)} to {points(change.high)} points)"
-    small, large = sorted((abs(change.low), abs(change.high)))
-    words = more if change.value > 0 else less
-    return f"{points(abs(change.value))} points {words} ({points(small)} to {points(large)})"
+    value, low, high = change.figures
+    if low <= 0 <= high:
+        return f"{same} ({points(low)} to {points(high)} points)"
+    small, large = sorted((abs(low), abs(high)))
+    words = more if value > 0 else less
+    return f"{points(abs(value))} points {words} ({points(small)} to {points(large)})"
 
 
 def _accuracy_gap(change: Estimate) -> str:
@@ -106,16 +104,18 @@ def _who(result: Timing) -> str:
 def _people(result: Timing) -> list[Block]:
     if not result.n_timed:
         return []
-    shown = list(result.frame.head(MAX_PEOPLE_SHOWN).itertuples())
+    shown = result.frame.head(MAX_PEOPLE_SHOWN).to_dict("records")
     rows = [
         (
-            str(row.annotator),
-            f"{row.answers:,}",
-            duration(row.median_seconds),
-            "-" if np.isnan(row.pace) else f"{row.pace:.2f}x",
-            "-" if np.isnan(row.accuracy) else cell(Estimate.of(row.accuracy, row.low, row.high)),
-            "-" if np.isnan(row.differing) else percent(row.differing),
-            row.concern,
+            str(row["annotator"]),
+            f"{row['answers']:,}",
+            duration(row["median_seconds"]),
+            "-" if np.isnan(row["pace"]) else f"{row['pace']:.2f}x",
+            "-"
+            if np.isnan(row["accuracy"])
+            else cell(Estimate.of(row["accuracy"], row["low"], row["high"])),
+            "-" if np.isnan(row["differing"]) else percent(row["differing"]),
+            row["concern"],
         )
         for row in shown
     ]
@@ -124,14 +124,14 @@ def _people(result: Timing) -> list[Block]:
     header = ("Annotator", "Answers", "Median", "Time", "Accuracy", "Differs", "Concern")
     intervals = [
         Interval(
-            f"{row.annotator}, {duration(row.median_seconds)}",
-            row.accuracy,
-            row.low,
-            row.high,
-            marked=bool(row.concern),
+            f"{row['annotator']}, {duration(row['median_seconds'])}",
+            row["accuracy"],
+            row["low"],
+            row["high"],
+            marked=bool(row["concern"]),
         )
         for row in shown
-        if not np.isnan(row.accuracy)
+        if not np.isnan(row["accuracy"])
     ]
     chart = IntervalChart("Annotators, with their median time", "Accuracy", intervals)
     return [Table(title, header, rows, TERMINAL_ROWS), *([chart] if intervals else [])]

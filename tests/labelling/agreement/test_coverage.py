@@ -5,8 +5,9 @@ import pytest
 from scipy.stats import binom
 
 from labnoise import agreement
+from labnoise.data.tables.coded import code_ids
 from labnoise.labelling.agreement.kappa import grouped_agreement
-from labnoise.labelling.agreement.votes import count_votes
+from labnoise.labelling.label_counts import count_labels
 from tests.labelling.agreement.coverage import SCENARIOS, coverage
 from tests.labelling.agreement.tables import from_ratings
 
@@ -50,7 +51,9 @@ def test_batch_kappa_covers_its_known_value(common, n_items):
     truth = rng.random((shape[0], 1)) < common
     label = np.where(rng.random(shape) < skill, truth, rng.random(shape) < common).astype(int)
     item = np.repeat(np.arange(shape[0]), 3)
-    batches = grouped_agreement(count_votes(item, label.ravel()), item[::3] // n_items, runs)
+    batches = grouped_agreement(
+        count_labels(code_ids(item), code_ids(label.ravel())), item[::3] // n_items, runs
+    )
     kappas = [batch.kappa for batch in batches if batch.kappa.value is not None]
     assert 0.94 <= np.mean([each.low <= skill**2 <= each.high for each in kappas]) <= 0.99
 
@@ -61,7 +64,9 @@ def test_the_share_of_disputed_items_covers_at_every_share(n_items):
     second = np.arange(n_items) < disputed[:, None]
     label = np.stack([np.zeros_like(second), second], axis=-1).ravel().astype(int)
     item = np.arange(len(label)) // 2
-    found = grouped_agreement(count_votes(item, label), item[::2] // n_items, len(disputed))
+    found = grouped_agreement(
+        count_labels(code_ids(item), code_ids(label)), item[::2] // n_items, len(disputed)
+    )
     low, high = np.array([(one.disagreement.low, one.disagreement.high) for one in found]).T
     share = np.linspace(0.001, 0.999, 500)[:, None]
     covered = binom.pmf(disputed, n_items, share) * ((low <= share) & (share <= high))

@@ -11,9 +11,10 @@ from sklearn.metrics import cohen_kappa_score
 from statsmodels.stats.inter_rater import aggregate_raters, cohens_kappa, fleiss_kappa
 
 from labnoise import agreement
+from labnoise.data.tables.coded import code_ids
 from labnoise.labelling.agreement.distances import Relative
 from labnoise.labelling.agreement.kappa import grouped_agreement
-from labnoise.labelling.agreement.votes import count_votes
+from labnoise.labelling.label_counts import count_labels
 from tests.labelling.agreement.tables import from_ratings
 
 seeded = settings(max_examples=50, derandomize=True, deadline=None, database=None)
@@ -106,7 +107,9 @@ def test_each_batch_is_judged_as_if_alone():
     rng = np.random.default_rng(0)
     answers = from_ratings(np.where(rng.random((90, 4)) < 0.3, None, rng.integers(0, 3, (90, 4))))
     item, label = answers["item"].to_numpy(), answers["label"].to_numpy()
-    *batches, empty = grouped_agreement(count_votes(item, label), np.arange(90) // 30, 4)
+    *batches, empty = grouped_agreement(
+        count_labels(code_ids(item), code_ids(label)), np.arange(90) // 30, 4
+    )
     for code, batch in enumerate(batches):
         alone = agreement(answers[item // 30 == code])
         assert batch.disagreement == alone.disagreement

@@ -1,7 +1,7 @@
 """Label Studio's JSON export, and its flat ones (CSV, TSV and JSON-MIN)."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from typing import Any
 
 import pandas as pd
@@ -19,6 +19,8 @@ BY_FILE = "file"
 KINDS = ("choices", "rating", "number", "taxonomy")
 NOT_VOTES = {"drafts": "drafts", "predictions": "model predictions"}
 FIELDS = ("task", "annotator", "label", "seconds", "time", "edited", "record", "status")
+
+Record = dict[Hashable, Any]  # a JSON object
 
 
 def is_nested_export(table: pd.DataFrame) -> bool:
@@ -108,11 +110,11 @@ def _people(accounts: pd.Series, table: pd.DataFrame, roles: Roles) -> Any:
     raise unknown_name("--annotator choice", asked, ["completed_by", BY_FILE])
 
 
-def _listed(holder: dict[str, Any], *names: str) -> list[Any]:
+def _listed(holder: Record, *names: str) -> list[Any]:
     return next((holder[name] for name in names if isinstance(holder.get(name), list)), [])
 
 
-def _question(tasks: list[dict[str, Any]], asked: str | None) -> str:
+def _question(tasks: list[Record], asked: str | None) -> str:
     kinds = {
         part.get("from_name", "label"): any(kind in part.get("value", {}) for kind in KINDS)
         for task in tasks
@@ -128,7 +130,7 @@ def _question(tasks: list[dict[str, Any]], asked: str | None) -> str:
     return one_question(sorted(name for name, usable in kinds.items() if usable), asked)
 
 
-def _rows(task: dict[str, Any], question: str) -> Iterator[tuple[Any, ...]]:
+def _rows(task: Record, question: str) -> Iterator[tuple[Any, ...]]:
     annotations = _listed(task, "annotations", "completions")
     for annotation in annotations:
         status, person = _status(annotation), annotation.get("completed_by")
@@ -149,11 +151,11 @@ def _rows(task: dict[str, Any], question: str) -> Iterator[tuple[Any, ...]]:
         yield None, None, None, None, None, None, NO_ANSWER
 
 
-def _is_skipped(annotation: dict[str, Any]) -> bool:
+def _is_skipped(annotation: Record) -> bool:
     return bool(annotation.get("was_cancelled") or annotation.get("skipped"))
 
 
-def _status(annotation: dict[str, Any]) -> str | None:
+def _status(annotation: Record) -> str | None:
     if _is_skipped(annotation):
         return SKIPPED
     reviews = [review for review in _listed(annotation, "reviews") if isinstance(review, dict)]
@@ -162,7 +164,7 @@ def _status(annotation: dict[str, Any]) -> str | None:
     return GROUND_TRUTH if annotation.get("ground_truth") else None
 
 
-def _chosen(value: dict[str, Any]) -> list[Any]:
+def _chosen(value: Record) -> list[Any]:
     if "taxonomy" in value:
         return [" > ".join(path) for path in value["taxonomy"]]
     chosen: list[Any] = next((value[kind] for kind in KINDS if kind in value), [])
@@ -174,12 +176,14 @@ def _flat_question(rest: pd.DataFrame, tasks: pd.Series, records: pd.Series) -> 
     texts = pd.DataFrame({name: trimmed(column) for name, column in rest.items()}, rest.index)
     texts = texts.loc[:, texts.notna().any() & texts[records.isna()].isna().all()]
     if texts.shape[1] <= 1:
-        return one_question(list(texts), None)
+        return one_question(list(texts.columns), None)
     varies = texts.groupby(tasks.to_numpy()).nunique().gt(1).any()
     if varies.any():
         return one_question(list(texts.columns[varies]), None)
     repeats = [
-        name for name in texts if texts[name].nunique() < 0.9 * tasks[records.notna()].nunique()
+        name
+        for name in texts.columns
+        if texts[name].nunique() < 0.9 * tasks[records.notna()].nunique()
     ]
     if len(repeats) != 1:
         raise InputError(f"The labels could be in {listed(texts)}. Name the column with --label.")

@@ -68,9 +68,10 @@ def from_rows(table: pd.DataFrame, roles: Roles, notes: list[str]) -> pd.DataFra
 
 def _refuse_several_tasks(votes: pd.DataFrame) -> None:
     """Other options or another span make another question, not a correction of the first."""
-    n_tasks = votes.groupby([as_text(votes["item"]), as_text(votes["annotator"])])["task"].nunique()
-    if (n_tasks > 1).any():
+    item = as_text(votes["item"])
+    n_tasks = votes.groupby([item, as_text(votes["annotator"])])["task"].transform("nunique")
+    if len(items := item[n_tasks > 1]):
         raise InputError(
-            f"One person was asked several questions about item {n_tasks.idxmax()[0]}. Export each"
+            f"One person was asked several questions about item {items.iloc[0]}. Export each"
             " question on its own, or make each an item with --item _task_hash."
         )

@@ -1,4 +1,4 @@
-"""How many votes each label got on each item, in memory linear in the answers."""
+"""How often each item got each label, in memory linear in the answers."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
+from labnoise.data.tables.coded import Coded
 from labnoise.stats.arrays import Bools, Floats, Ints
 from labnoise.stats.counts import sparse_counts
 
@@ -32,7 +33,7 @@ class Votes:
 
     @cached_property
     def cell_item(self) -> Ints:
-        return np.repeat(np.arange(self.n_items), self.labels_given)
+        return rows_of(self.counts)
 
     @cached_property
     def cell_label(self) -> Ints:
@@ -64,8 +65,17 @@ class Votes:
 
     @cached_property
     def label_totals(self) -> Floats:
-        """The votes for each label on usable items."""
+        """How often each label was given on usable items."""
         return self.usable.astype(float) @ self.counts
+
+    def take(self, rows: Ints) -> "Votes":
+        return Votes(self.counts[rows], self.rounds[rows])
+
+    def tally(self, row: int) -> list[tuple[int, int]]:
+        """One item's (label code, count) pairs, the most given first."""
+        cells = slice(self.counts.indptr[row], self.counts.indptr[row + 1])
+        labels, counts = self.counts.indices[cells].tolist(), self.counts.data[cells].tolist()
+        return sorted(zip(labels, map(int, counts), strict=True), key=lambda cell: -cell[1])
 
     def item_sums(self, by_cell: Floats) -> Floats:
         return np.bincount(self.cell_item, by_cell, self.n_items).astype(float, copy=False)
@@ -79,7 +89,19 @@ class Votes:
         return totals / np.maximum(self.answers * (self.answers - 1), 1)
 
 
-def count_votes(item: Ints, label: Ints, rounds: Floats | None = None) -> Votes:
-    """Count one (item, label) pair of codes per answer. Row and column numbers are the codes."""
-    rounds = np.ones(int(item.max(initial=-1)) + 1) if rounds is None else rounds
-    return Votes(sparse_counts(item, label, (len(rounds), int(label.max(initial=0)) + 1)), rounds)
+def count_labels(item: Coded, label: Coded, rounds: Floats | None = None) -> Votes:
+    """`item` and `label` have an entry per answer. Their codes number the rows and columns."""
+    counts = sparse_counts(item.codes, label.codes, (item.n_names, label.n_names))
+    return Votes(counts, np.ones(item.n_names) if rounds is None else rounds)
+
+
+def rows_of(table: sparse.csr_array) -> Ints:
+    """The row of each stored value."""
+    return np.repeat(np.arange(table.shape[0]), np.diff(table.indptr))
+
+
+def values_at(table: sparse.csr_array, columns: Ints) -> Floats:
+    """Each row's value in the column given for it; 0 for `GAP`."""
+    row = rows_of(table)
+    chosen = table.data * (table.indices == columns[row])
+    return np.bincount(row, chosen, table.shape[0]).astype(float)
