@@ -11,8 +11,8 @@ import pandas as pd
 
 from benchmarks import crowd_sets
 from labnoise.data.annotations.annotations import as_annotations
-from labnoise.labelling.consensus.ballots import ballots_of
 from labnoise.labelling.consensus.blend import Caution, fit_model, mix_with_vote
+from labnoise.labelling.consensus.sorted_answers import sort_answers
 
 DISCOUNTS = (0.15, 0.3, 0.6)
 MIN_SHARES = (0, 0.1, 0.2, 0.3)
@@ -21,9 +21,9 @@ MAX_COSTS = (0.005, 0.01, 0.02)
 
 def accuracies(answers, truth):
     annotations = as_annotations(answers)
-    ballots, found = ballots_of(annotations, use_gold=False), {}
+    ordered, found = sort_answers(annotations, use_gold=False), {}
     for discount in DISCOUNTS:
-        model = fit_model(ballots, discount)
+        model = fit_model(ordered, discount)
         for share, cost in product(MIN_SHARES, MAX_COSTS):
             codes = mix_with_vote(annotations, model, Caution(share, cost)).codes
             labels = pd.Series(annotations.label.decode(codes), annotations.item.names)

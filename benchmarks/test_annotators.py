@@ -6,7 +6,7 @@ import pytest
 
 from benchmarks import crowd_sets
 from labnoise import annotators
-from tests.labelling.crowds import CONCERNS, gold_of, simulate
+from tests.support.teams import CONCERNS, gold_of, simulate
 
 # The better of crowd-kit's skills, as `python -m benchmarks.compare_crowd_kit` measures them.
 PEERS_RANKING = 0.6101

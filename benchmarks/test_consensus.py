@@ -8,7 +8,7 @@ import pytest
 
 from benchmarks import crowd_sets
 from labnoise import consensus
-from tests.labelling import teams
+from tests.support.teams import SORTS, team_of_sort
 
 
 @cache
@@ -43,16 +43,33 @@ def test_numbers_beat_the_plain_mean(name, real_data, baseline):
     baseline.check_value(f"consensus/{name}/rmse", (ours**2).mean() ** 0.5, tolerance=0.005)
 
 
-@pytest.mark.parametrize("sort", teams.SORTS)
+def one_coin(answers, rounds=30):
+    """Labels from the textbook model with one accuracy per annotator and even mistakes."""
+    item, label = answers["item"].to_numpy(), answers["label"].to_numpy()
+    annotator = pd.factorize(answers["annotator"])[0]
+    given = np.eye(label.max() + 1)[label]
+    probabilities = pd.DataFrame(given).groupby(item).mean().to_numpy()
+    for _ in range(rounds):
+        accuracy = (np.bincount(annotator, probabilities[item, label]) + 2) / (
+            np.bincount(annotator) + 3
+        )
+        weights = np.log(accuracy / (1 - accuracy) * (given.shape[1] - 1))[annotator, None]
+        odds = np.exp(pd.DataFrame(given * weights).groupby(item).sum().to_numpy())
+        odds *= probabilities.mean(axis=0)
+        probabilities = odds / odds.sum(axis=1, keepdims=True)
+    return probabilities.argmax(axis=1)
+
+
+@pytest.mark.parametrize("sort", SORTS)
 def test_near_the_best_method_on_each_sort_of_team(sort):
     runs = []
     for seed in range(5):
-        answers, truth = teams.team(seed, **teams.SORTS[sort])
+        answers, truth = team_of_sort(seed, **SORTS[sort])
         default = consensus(answers).frame
         labels = {
             "default": default["label"],
             "vote": consensus(answers, method="majority").frame["label"],
-            "one-coin": teams.one_coin(answers),
+            "one-coin": one_coin(answers),
             "dawid-skene": consensus(answers, method="dawid-skene").frame["label"],
         }
         run = {name: np.mean(found == truth) for name, found in labels.items()}

@@ -7,14 +7,14 @@ import numpy as np
 import pandas as pd
 
 from labnoise import annotators, consensus, monitor, plan
-from labnoise.labelling.monitor.alerts import Evidence, State, watch
+from labnoise.labelling.monitor.alerts import Outcomes, State, watch
 from labnoise.stats.seeding import rng_for
-from tests.labelling.programmes import answered, fill_in, items, people
+from tests.support.answers import annotator_names, answered, fill_in, items
 
 BAR, GOLD_PER_BATCH, YEAR = 0.95, 50, 52
 FALL = [0.97] * 10 + [0.85] * 3
 WEEKS, TASKS_PER_WEEK, DEGRADES_IN_WEEK = 8, 400, 3
-TEAM = dict(zip(people(8), [0.95, 0.94, 0.93, 0.92, 0.91, 0.9, 0.88, 0.86], strict=True))
+TEAM = dict(zip(annotator_names(8), [0.95, 0.94, 0.93, 0.92, 0.91, 0.9, 0.88, 0.86], strict=True))
 DEGRADED, DEGRADED_TO = "a4", 0.45
 
 
@@ -32,8 +32,8 @@ def alerts(accuracies, runs):
 def alerts_on(hits):
     run, batch = np.indices(hits.shape).reshape(2, -1, order="F")
     trials = np.full(hits.size, float(GOLD_PER_BATCH))
-    evidence = Evidence(batch, np.arange(hits.size), run, hits[run, batch].astype(float), trials)
-    return np.array([one.state == State.ALERT for one in watch(evidence, BAR)]).T
+    outcomes = Outcomes(batch, np.arange(hits.size), run, hits[run, batch].astype(float), trials)
+    return np.array([one.state == State.ALERT for one in watch(outcomes, BAR)]).T
 
 
 def monitored(right, pool=None):

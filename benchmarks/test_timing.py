@@ -4,8 +4,8 @@ import pandas as pd
 import pytest
 
 from labnoise import timing
-from labnoise.labelling.timing.people import RUSHES
 
+RUSHES = "rushes, and is less accurate"
 WITH_OVERLAP = ("sentiment_amt", "weather_amt", "zencrowd")
 
 

@@ -10,7 +10,7 @@ import pandas as pd
 
 import labnoise
 from benchmarks.speed.timing import Row, command, seconds
-from labnoise.labelling.consensus.ballots import TOLERANCE
+from labnoise.labelling.consensus.sorted_answers import TOLERANCE
 
 PEER = "crowd-kit's Dawid-Skene"
 COMMANDS = [["consensus"], ["consensus", "--method", "dawid-skene"], ["annotators"]]

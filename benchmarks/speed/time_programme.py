@@ -9,7 +9,7 @@ import pandas as pd
 
 from benchmarks.speed.timing import Row, command, seconds
 from labnoise import consensus, monitor, plan
-from tests.labelling.programmes import items, people
+from tests.support.answers import annotator_names, items
 
 PEER, TARGET = "consensus, 1M answers", 0.5
 BARS = {"min_recall": 0.8, "min_precision": 0.8, "min_accuracy": 0.95, "min_kappa": 0.5}
@@ -39,7 +39,7 @@ def rows():
     for n_items, n_tasks, n_people, n_batches in sizes:
         answers, gold = answers_in_batches(n_items, n_people, n_batches)
         tasks, pool = items("t", n_tasks).drop(columns="label"), items("g", 300)
-        team = pd.DataFrame({"annotator": people(n_people)})
+        team = pd.DataFrame({"annotator": annotator_names(n_people)})
         watching = f"monitor, {len(answers):,} answers in {n_batches:,} batches"
         planning = f"plan, {n_tasks:,} tasks for {n_people:,} people"
         with tempfile.TemporaryDirectory() as name:

@@ -20,10 +20,10 @@ def command(
         float | None, typer.Option(help="The seconds allowed, if the same for every answer.")
     ] = None,
     min_accuracy: Annotated[
-        str | None, typer.Option(help="The accuracy goal for a time limit; 95% unless given.")
+        str | None, typer.Option(help="The accuracy threshold for a time limit; 95% unless given.")
     ] = None,
     max_disagreement: Annotated[
-        str | None, typer.Option(help="A second goal: the most items with differing answers.")
+        str | None, typer.Option(help="A second threshold: the most items with differing answers.")
     ] = None,
     hourly_rate: Annotated[
         float | None, typer.Option(help="Pay per hour, to give costs in money too.")

@@ -7,7 +7,7 @@ from scipy.special import bdtr, betainc, betaincinv, gammaln
 from labnoise.stats.arrays import Floats
 
 
-def chance_of_at_most(hits: ArrayLike, trials: ArrayLike, share: ArrayLike) -> Floats:
+def probability_at_most(hits: ArrayLike, trials: ArrayLike, share: ArrayLike) -> Floats:
     """The binomial chance of no more than `hits`, element by element. Counts may be fractional."""
     hit, total = np.maximum(hits, 0.0), np.asarray(trials, float)
     some_missed = total - hit > 1e-9
@@ -15,9 +15,9 @@ def chance_of_at_most(hits: ArrayLike, trials: ArrayLike, share: ArrayLike) -> F
     return np.where(some_missed, tail, 1.0)
 
 
-def chance_of_at_least(hits: ArrayLike, trials: ArrayLike, share: ArrayLike) -> Floats:
+def probability_at_least(hits: ArrayLike, trials: ArrayLike, share: ArrayLike) -> Floats:
     misses = np.asarray(trials, float) - np.asarray(hits, float)
-    return chance_of_at_most(misses, trials, 1 - np.asarray(share, float))
+    return probability_at_most(misses, trials, 1 - np.asarray(share, float))
 
 
 def exact_bounds(hits: Floats, trials: Floats) -> tuple[Floats, Floats]:
@@ -43,7 +43,7 @@ def fisher_test(hits: int, trials: int, other_hits: int, other_trials: int) -> f
 def sign_test(wins: int, losses: int, *, two_sided: bool = True) -> float:
     """The p-value for wins and losses being equally likely. Drop ties before calling.
 
-    One-sided, it is the chance of at least this many wins.
+    One-sided, it is the probability of at least this many wins.
     """
     if wins + losses == 0:
         return 1.0

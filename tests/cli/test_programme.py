@@ -7,7 +7,7 @@ import pytest
 
 from labnoise import read_table
 from labnoise.data.tables.writing import write_table
-from tests.labelling.programmes import answered, items, people
+from tests.support.answers import annotator_names, answered, items
 
 TRUTH = pd.concat([items(prefix, 120) for prefix in "gtu"]).set_index("item")["label"]
 
@@ -18,7 +18,7 @@ def plan(cli, tmp_path, monkeypatch):
     items("g", 120).to_csv("gold.csv", index=False)
     for prefix in "tu":
         items(prefix, 120).drop(columns="label").to_csv(f"{prefix}.csv", index=False)
-    pd.DataFrame({"annotator": people(5)}).to_csv("team.csv", index=False)
+    pd.DataFrame({"annotator": annotator_names(5)}).to_csv("team.csv", index=False)
 
     def run(tasks, *more):
         return cli(
@@ -45,7 +45,7 @@ def contents(folder):
 def test_the_loop(plan, cli, tmp_path, format):
     watch = ("monitor", "out", "--key", "gold-private/keys")
     assert plan("t.csv", "--format", format, "--html", "plan.html").code == 0
-    assert {path.stem for path in contents(tmp_path / "out")} == set(people(5))
+    assert {path.stem for path in contents(tmp_path / "out")} == set(annotator_names(5))
     fill(tmp_path / "out/batch-1")
     assert (cli(*watch).code, cli(*watch, "--strict").code) == (0, 1)
     assert cli("annotators", *watch[1:], "--out", "team.csv").code == 0

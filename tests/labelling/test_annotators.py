@@ -6,16 +6,10 @@ from hypothesis import strategies as st
 
 from labnoise import annotators, consensus
 from labnoise.data.annotations.annotations import as_annotations
-from labnoise.labelling.annotators.marks import reference
+from labnoise.labelling.annotators.marks import reference_classes
 from labnoise.report.json import as_json_text
-from tests.labelling.crowds import (
-    CONCERNS,
-    disguised,
-    gold_of,
-    long_table,
-    simulate,
-    simulate_numbers,
-)
+from tests.support.answers import disguised, long_table
+from tests.support.teams import CONCERNS, gold_of, simulate, simulate_numbers
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
@@ -35,7 +29,7 @@ def test_one_annotator_is_unknown_without_gold():
 def test_nobody_vouches_for_themselves_even_by_repeating():
     answers = long_table([["x", "x", "x", "y"], ["x", "y", "z", None]], ["a", "a", "a", "b"])
     annotations = as_annotations(answers, keep_repeats=True)
-    found = annotations.label.decode(reference(annotations).codes)
+    found = annotations.label.decode(reference_classes(annotations)[0])
     assert sorted(map(str, found)) == ["None"] * 3 + ["x", "y", "y", "y"]
 
 

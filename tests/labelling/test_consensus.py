@@ -8,8 +8,8 @@ import pytest
 
 from labnoise import InputError, annotators, consensus
 from labnoise.labelling.consensus import confusions
-from tests.labelling import teams
-from tests.labelling.crowds import disguised, gold_of, long_table, simulate, simulate_numbers
+from tests.support.answers import disguised, long_table
+from tests.support.teams import SORTS, gold_of, simulate, simulate_numbers, team_of_sort
 
 FOR_CLASSES = ["auto", "majority", "dawid-skene"]
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
@@ -93,7 +93,7 @@ def test_lone_answers_have_no_confidence():
 
 
 def test_the_summary_explains_a_label_that_nobody_gave():
-    result = consensus(teams.team(0, **teams.SORTS["own confusions"])[0])
+    result = consensus(team_of_sort(0, **SORTS["own confusions"])[0])
     ungiven = (result.frame["votes"] == 0).sum()
     assert f"{ungiven} items got a label that nobody gave" in str(result)
 
@@ -151,7 +151,7 @@ def test_gold_corrects_a_bias_that_everyone_shares():
 
 
 def test_a_fit_that_did_not_settle_says_so(monkeypatch):
-    monkeypatch.setattr(confusions, "MAX_ROUNDS", 2)
+    monkeypatch.setattr(confusions, "MAX_ITERATIONS", 2)
     assert "still moving" in str(consensus(simulate([0.7] * 5)[0]))
 
 

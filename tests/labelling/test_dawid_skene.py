@@ -7,8 +7,9 @@ import pytest
 from labnoise import consensus
 from labnoise.data.annotations.annotations import as_annotations
 from labnoise.labelling.consensus import dawid_skene
-from labnoise.labelling.consensus.ballots import ballots_of
-from tests.labelling.crowds import gold_of, long_table, simulate
+from labnoise.labelling.consensus.sorted_answers import sort_answers
+from tests.support.answers import long_table
+from tests.support.teams import gold_of, simulate
 
 RATINGS = """
 1111111 3334334 1122122 2223121 2223222 2223322 1222111 3333433 2222223 2322223
@@ -24,7 +25,7 @@ TABLE = long_table([[int(label) for label in row] for row in RATINGS.split()], O
 
 def test_the_published_fit():
     annotations = as_annotations(TABLE, keep_repeats=True)
-    fit = dawid_skene.fit_dawid_skene(ballots_of(annotations, use_gold=False))
+    fit = dawid_skene.fit_dawid_skene(sort_answers(annotations, use_gold=False))
     posterior = fit.posterior.toarray()
     assert fit.shares == pytest.approx([0.40, 0.42, 0.11, 0.07], abs=0.005)
     expected = [[0.98, 0.02, 0, 0], [0, 0.95, 0.05, 0], [0, 0.02, 0.98, 0]]

@@ -4,7 +4,7 @@ import pytest
 from sklearn.metrics import precision_score, recall_score
 
 from labnoise import InputError, monitor
-from tests.labelling.programmes import answered, batches, items, people
+from tests.support.answers import annotator_names, answered, batches, items
 
 
 def watched(misses, size=50, pool=None, **options):
@@ -24,7 +24,9 @@ def crowd(accuracies, size=120, seed=0):
         truth.assign(
             annotator=name, label=answered(truth["label"], rng.random(len(truth)) < own, rng)
         )
-        for name, own in zip(people(9), np.repeat(accuracies, size, axis=0).T, strict=False)
+        for name, own in zip(
+            annotator_names(9), np.repeat(accuracies, size, axis=0).T, strict=False
+        )
     ]
     return pd.concat(answers), truth[["item", "label"]]
 
@@ -84,7 +86,7 @@ def test_gold_never_helps_the_consensus_that_it_scores(method):
 
 
 def test_a_tie_is_a_miss():
-    answers = pd.DataFrame({"item": "g", "annotator": people(2), "label": ["cat", "dog"]})
+    answers = pd.DataFrame({"item": "g", "annotator": annotator_names(2), "label": ["cat", "dog"]})
     assert monitor(answers, gold={"g": "cat"}, config=False).frame["accuracy"][0] == 0
 
 
@@ -160,7 +162,7 @@ def test_a_smaller_crew_on_gold_does_not_wait_for_the_next_serving():
     answers, gold = batches([0, 0, 0, 15], pool=150)
     answers["annotator"] += answers["batch"].astype(str)
     work = items("t", 400).assign(batch=np.arange(400) % 4 + 1)
-    work = work.merge(pd.DataFrame({"annotator": people(6)}), how="cross")
+    work = work.merge(pd.DataFrame({"annotator": annotator_names(6)}), how="cross")
     result = monitor(dated(pd.concat([answers, work])), gold=gold, config=False)
     assert (result.status, result.frame["n_gold"].tolist()) == ("alert", [50] * 4)
 

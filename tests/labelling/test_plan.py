@@ -5,13 +5,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from labnoise import InputError, plan
-from tests.labelling.programmes import items, people, tasks
+from tests.support.answers import annotator_names, items, tasks
 
 GOLD = items("g", 300)
 
 
 def planned(work=None, **options):
-    options = {"gold": GOLD, "team": people(8), **options}
+    options = {"gold": GOLD, "team": annotator_names(8), **options}
     return plan(tasks() if work is None else work, **options)
 
 
@@ -39,7 +39,7 @@ def test_each_item_goes_to_different_people_within_the_cap(n_tasks, n_gold, each
     size = each + spare
     cap = -(-(n_tasks + n_gold) * each // size) + slack
     accuracy = [None, *np.linspace(0.5, 1, size - 1)]
-    team = pd.DataFrame({"annotator": people(size), "accuracy": accuracy})
+    team = pd.DataFrame({"annotator": annotator_names(size), "accuracy": accuracy})
     work = everything(planned(tasks(n_tasks), team=team, per_task=each, gold_items=n_gold, cap=cap))
     crews = work.groupby("original")["annotator"].agg(["size", "nunique"])
     assert crews.shape == (n_tasks + n_gold, 2)
@@ -56,13 +56,13 @@ def test_a_cap_is_a_count_or_a_share(cap):
     ("options", "message"),
     [
         ({"cap": 60}, "needs 5 more people"),
-        ({"team": people(2)}, "needs 1 more person"),
+        ({"team": annotator_names(2)}, "needs 1 more person"),
         ({"cap": "many"}, "count, such as 200"),
         ({"per_task": 0}, "--per-task"),
         ({"gold": GOLD[["item", "label"]]}, "stand out as blank"),
         ({"gold": items("t", 30, seed=1)}, "share ids but differ"),
         ({"gold": pd.concat([GOLD, GOLD[:1].assign(label="dog")])}, "share a 'item': 'g0'"),
-        ({"team": pd.DataFrame({"name": people(5)})}, "needs a column 'annotator'"),
+        ({"team": pd.DataFrame({"name": annotator_names(5)})}, "needs a column 'annotator'"),
         ({"out_dir": "lists"}, "private"),
     ],
 )
@@ -74,7 +74,7 @@ def test_bad_input_names_the_cause(options, message):
 def test_records_route_work_and_newcomers_can_be_judged():
     team = pd.DataFrame(
         {
-            "annotator": people(8),
+            "annotator": annotator_names(8),
             "accuracy": [0.98, 0.94, 0.9, 0.9, 0.7, 0.9, None, 1.0],
             "low": [0.95, 0.9, 0.85, 0.85, 0.63, 0.85, None, 0.44],
             "high": [0.99, 0.97, 0.93, 0.93, 0.76, 0.93, None, 1.0],
@@ -210,7 +210,7 @@ def test_task_ids_that_come_back_are_noticed():
 
 def test_planning_again_gives_the_same_and_counts_nothing_twice():
     first, _, last = series(3)
-    shuffled = {"gold": GOLD[::-1], "team": people(8)[::-1]}
+    shuffled = {"gold": GOLD[::-1], "team": annotator_names(8)[::-1]}
     again = planned(tasks(60, "t0-")[::-1], ledger=last.ledger, **shuffled)
     assert (again.again, again.batch, again.ledger) == (True, "batch-1", last.ledger)
     pd.testing.assert_frame_equal(everything(again), everything(first))

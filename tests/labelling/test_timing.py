@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from labnoise import InputError, timing
-from tests.labelling.timing.timed_teams import sound_people, timed_team
+from tests.support.teams import sound_annotators, timed_team
 
 
 @pytest.fixture(scope="module")
@@ -50,7 +50,7 @@ def test_row_order_changes_nothing(team):
 def test_the_overall_contrast_covers_zero_when_time_is_unrelated():
     rng, covered = np.random.default_rng(0), []
     for _ in range(100):
-        answers, _ = timed_team(rng, sound_people(rng, 6), n_items=100, per_item=5)
+        answers, _ = timed_team(rng, sound_annotators(rng, 6), n_items=100, per_item=5)
         # One time for the whole item, so that its answers all fall on one side.
         overall = timing(answers.assign(seconds=rng.random(100).repeat(5))).overall
         covered += [each.low <= 0 <= each.high for each in (overall.accuracy, overall.differing)]
@@ -81,7 +81,7 @@ def test_numeric_ratings_are_right_within_a_tolerance():
         ({"hourly_rate": float("nan")}, "--hourly-rate must be"),
         ({"tolerance": 1}, "--scale interval"),
         ({"tolerance": -1, "scale": "interval"}, "0 or more"),
-        ({"min_accuracy": 95}, "accuracy goal"),
+        ({"min_accuracy": 95}, "accuracy threshold"),
         ({"time_limit": "taken"}, "different values"),
         ({"time_limit": "zero"}, "above 0"),
         ({"time_limit": "thirty", "allowed": 30}, "drop --allowed"),

@@ -2,14 +2,14 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from labnoise.stats.exact import chance_of_at_least, chance_of_at_most, fisher_test
+from labnoise.stats.exact import fisher_test, probability_at_least, probability_at_most
 from labnoise.stats.intervals import effective_trials, mean_of_shares, wilson_bounds
 
 
 def test_tails_match_scipy():
     hits = np.arange(51)
-    assert chance_of_at_most(hits, 50, 0.9) == pytest.approx(stats.binom.cdf(hits, 50, 0.9))
-    assert chance_of_at_least(hits, 50, 0.9) == pytest.approx(stats.binom.sf(hits - 1, 50, 0.9))
+    assert probability_at_most(hits, 50, 0.9) == pytest.approx(stats.binom.cdf(hits, 50, 0.9))
+    assert probability_at_least(hits, 50, 0.9) == pytest.approx(stats.binom.sf(hits - 1, 50, 0.9))
     one_sided = stats.fisher_exact([[40, 10], [78, 2]], alternative="less").pvalue
     assert fisher_test(40, 50, 78, 80) == pytest.approx(2 * one_sided)
 

@@ -1,1 +1,1 @@
-"""`Annotations`: several people's answers on the same items."""
+"""`Annotations`: several annotators's answers on the same items."""

@@ -1,4 +1,4 @@
-"""Several people's answers on the same items."""
+"""Several annotators's answers on the same items."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from labnoise.data.annotations.batch_order import by_period, in_sequence
 from labnoise.data.annotations.gold import (
     apply_plan_key,
     check_gold_labels,
@@ -16,8 +17,16 @@ from labnoise.data.annotations.gold import (
     gold_codes,
 )
 from labnoise.data.annotations.layouts import as_tables, join_tables, refuse_unowned
-from labnoise.data.annotations.roles import EMPTY, GROUND_TRUTH, NO_ANSWER, PERIODS, SKIPPED, Roles
-from labnoise.data.annotations.rounds import by_period, in_sequence
+from labnoise.data.annotations.roles import (
+    EMPTY,
+    GROUND_TRUTH,
+    NO_ANSWER,
+    OPTIONAL,
+    PERIODS,
+    SKIPPED,
+    USUAL_NAMES,
+    Roles,
+)
 from labnoise.data.annotations.scales import Scale, chosen_scale, on_scale
 from labnoise.data.annotations.units import CONFLICTING, find_repeats
 from labnoise.data.tables.coded import GAP, Coded, code_ids, code_labels, code_names, refuse_rounded
@@ -26,8 +35,6 @@ from labnoise.data.tables.origin import naming, origin_of
 from labnoise.data.tables.side_by_side import side_by_side
 from labnoise.errors import InputError, listed
 from labnoise.stats.arrays import Bools, Floats, Ints
-
-PER_VOTE = ("item", "annotator", "label", "seconds", "time", "batch", "instructions", "time_limit")
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,18 +46,21 @@ class Unanswered:
     time_limit: Floats
 
 
+ALL_ANSWERED = Unanswered(np.zeros(0, np.intp), np.zeros(0), np.zeros(0))
+
+
 @dataclass(frozen=True, eq=False)
 class Annotations:
-    """One entry per vote in every array. Skips and empty answers are not votes.
+    """One entry per answer in every array. Skipped and empty rows are set aside.
 
     Attributes:
-        item: `item.names` also lists the items that have no vote.
+        item: `item.names` also lists the items that have no answer.
         label: Never a gap. On any scale but nominal, the codes follow the scale's order.
         values: The number behind each name in `label.names`; its rank on an ordinal scale of
             words; None on a nominal scale.
         gold: The trusted label code of each name in `item.names`, or `GAP`; None without gold.
         time: When the answer was given, in UTC, NaT if unknown.
-        set_aside: How many answers were not votes, by reason.
+        set_aside: How many rows do not count as answers, by reason.
         batch: Never a gap; the codes run from the earliest batch. Likewise `instructions`.
         unanswered: The empty and skipped answers, if there are time limits.
     """
@@ -68,7 +78,7 @@ class Annotations:
     time_limit: Floats | None = None
     set_aside: Mapping[str, int] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
-    unanswered: Unanswered | None = None
+    unanswered: Unanswered = ALL_ANSWERED
 
     @property
     def n_answers(self) -> int:
@@ -118,7 +128,7 @@ def as_annotations(
         gold: A frame of `item`, `label`, a mapping from item to label, or a plan's key.
         key: A plan's key, which maps work-list ids back to items, batches and gold.
         batch: A column, or `day` or `week` to cut batches from timestamps.
-        keep_repeats: Count each of a person's repeated answers to an item, not just the latest.
+        keep_repeats: Count each of an annotator's repeated answers to an item, not just the latest.
         label: The column of labels, or the question in an export.
         spellings: `merge` or `keep`, for labels such as `a` and `A`.
     """
@@ -128,7 +138,7 @@ def as_annotations(
     trusted, one_key = gold_and_key(gold, key, roles)
     if isinstance(answers, Annotations):
         _check_ready(answers, roles, has_key=one_key is not None)
-        return _judged(answers, trusted, scale, order, NO_CLUE, must_match=True)
+        return _attach_gold(answers, trusted, scale, order, NO_CLUE, must_match=True)
     tables, notes = as_tables(answers), [note for t in trusted for note in origin_of(t).notes]
     must_match = bool(trusted) and one_key is None
     long, mark = join_tables(tables, roles, notes)
@@ -150,44 +160,46 @@ def as_annotations(
     with naming(source):
         labels = long["label"].mask(long["status"].notna()) if "status" in long else long["label"]
         coded = code_labels(labels.rename(label), spellings=spellings, mark=mark, classes=classes)
-        votes = _votes(long, coded, batch, notes)
+        annotations = _code_answers(long, coded, batch, notes)
     for role in ("item", "annotator"):
-        if getattr(votes, role).codes.min() == GAP:
+        if getattr(annotations, role).codes.min() == GAP:
             refuse_unowned(tables, roles, role)
-    votes = votes if keep_repeats else _without_repeats(votes)
+    annotations = annotations if keep_repeats else _drop_repeats(annotations)
     with naming(source):
-        return _judged(votes, trusted, scale, order, mark, must_match=must_match)
+        return _attach_gold(annotations, trusted, scale, order, mark, must_match=must_match)
 
 
-def _votes(long: pd.DataFrame, label: Coded, batch: str | None, notes: list[str]) -> Annotations:
+def _code_answers(
+    long: pd.DataFrame, label: Coded, batch: str | None, notes: list[str]
+) -> Annotations:
     """The rows that have a label, and a count of the others."""
-    is_vote = label.codes != GAP
-    people = long["annotator"] if is_vote.all() else long["annotator"][is_vote]
-    jobs = [partial(code_ids, long["item"]), partial(code_names, people)]
+    is_answer = label.codes != GAP
+    annotators = long["annotator"] if is_answer.all() else long["annotator"][is_answer]
+    jobs = [partial(code_ids, long["item"]), partial(code_names, annotators)]
     item, annotator = side_by_side(jobs, len(long))
-    set_aside, unanswered = {}, None
-    if not is_vote.all():
-        others = long[~is_vote]
+    set_aside, unanswered = {}, ALL_ANSWERED
+    if not is_answer.all():
+        others = long[~is_answer]
         status = others.get("status", pd.Series(index=others.index)).astype(object).fillna(EMPTY)
         counts = status[status != NO_ANSWER].value_counts().sort_index()
         set_aside = {str(reason): int(count) for reason, count in counts.items()}
         if "time_limit" in long:
-            blank = status.isin([EMPTY, SKIPPED]).to_numpy() & (item.codes[~is_vote] != GAP)
+            blank = status.isin([EMPTY, SKIPPED]).to_numpy() & (item.codes[~is_answer] != GAP)
             times = others[blank].reindex(columns=["seconds", "time_limit"]).to_numpy(float)
-            unanswered = Unanswered(item.codes[~is_vote][blank], *times.T)
-        long, item, label = long[is_vote], item.take(is_vote), label.take(is_vote)
+            unanswered = Unanswered(item.codes[~is_answer][blank], *times.T)
+        long, item, label = long[is_answer], item.take(is_answer), label.take(is_answer)
     if long.empty:
         reasons = ", ".join(f"{count:,} {reason}" for reason, count in set_aside.items())
         raise InputError(f"There are no answers to count ({reasons or EMPTY}). Fill in the labels.")
-    given = {role: long[role] for role in PER_VOTE[3:] if role in long and long[role].notna().any()}
+    given = {role: long[role] for role in OPTIONAL if role in long and long[role].notna().any()}
     arrays = {role: given[role].to_numpy() for role in given.keys() - {"batch", "instructions"}}
-    time, rounds = arrays.get("time"), {}
+    time, ordered = arrays.get("time"), {}
     if batch in PERIODS:
-        rounds["batch"] = by_period(time, batch)
+        ordered["batch"] = by_period(time, batch)
     for role in ("batch", "instructions"):
-        if role in given and role not in rounds:
-            rounds[role] = in_sequence(given[role], time, notes)
-    if batch is not None and "batch" not in rounds:
+        if role in given and role not in ordered:
+            ordered[role] = in_sequence(given[role], time, notes)
+    if batch is not None and "batch" not in ordered:
         raise InputError(f"There is no column {batch!r} with batches in it. Name one with --batch.")
     refuse_rounded(item)
     refuse_rounded(annotator)
@@ -201,44 +213,44 @@ def _votes(long: pd.DataFrame, label: Coded, batch: str | None, notes: list[str]
         seconds=arrays.get("seconds"),
         time=time,
         time_limit=arrays.get("time_limit"),
-        batch=rounds.get("batch"),
-        instructions=rounds.get("instructions"),
+        batch=ordered.get("batch"),
+        instructions=ordered.get("instructions"),
     )
 
 
-def _without_repeats(votes: Annotations) -> Annotations:
-    parts = [votes.item, *votes.context.values()]
-    found = find_repeats(parts, votes.annotator, votes.label.codes, votes.time, votes.seconds)
+def _drop_repeats(annotations: Annotations) -> Annotations:
+    parts = [annotations.item, *annotations.context.values()]
+    annotator, label = annotations.annotator, annotations.label
+    found = find_repeats(parts, annotator, label.codes, annotations.time, annotations.seconds)
     if not found:
-        return votes
-    kept = np.ones(votes.n_answers, bool)
+        return annotations
+    kept = np.ones(annotations.n_answers, bool)
     kept[np.concatenate(list(found.values()))] = False
-    notes = votes.notes
+    notes = annotations.notes
     if CONFLICTING in found:
-        rows = found[CONFLICTING]
-        items, people = votes.item.codes[rows], votes.annotator.codes[rows]
-        first = np.lexsort((people, items))[0]
+        item, who = (part.take(found[CONFLICTING]) for part in (annotations.item, annotator))
+        first = np.lexsort((who.codes, item.codes))[0]
         conflict = (
             "Some people gave one item different labels, with no timestamps to tell the latest"
-            f" (such as {listed([votes.annotator.names[people[first]]])} on item"
-            f" {listed([votes.item.names[items[first]]])}). --keep-repeats counts them all."
+            f" (such as {listed([who.names[who.codes[first]]])} on item"
+            f" {listed([item.names[item.codes[first]]])}). --keep-repeats counts them all."
         )
         if not kept.any():
             raise InputError(f"No answers are left to count. {conflict}")
         notes += (conflict,)
     taken: dict[str, Any] = {
         role: values.take(kept) if isinstance(values, Coded) else values[kept]
-        for role in PER_VOTE
-        if (values := getattr(votes, role)) is not None
+        for role in USUAL_NAMES
+        if (values := getattr(annotations, role)) is not None
     }
     for role in taken.keys() & {"annotator", "label", "batch", "instructions"}:
         taken[role] = taken[role].without_unused()
     counts = {reason: len(rows) for reason, rows in found.items()}
-    return replace(votes, **taken, set_aside={**votes.set_aside, **counts}, notes=notes)
+    return replace(annotations, **taken, set_aside={**annotations.set_aside, **counts}, notes=notes)
 
 
-def _judged(
-    votes: Annotations,
+def _attach_gold(
+    annotations: Annotations,
     trusted: Sequence[pd.DataFrame],
     scale: str | None,
     order: Sequence[Any] | None,
@@ -246,19 +258,21 @@ def _judged(
     *,
     must_match: bool,
 ) -> Annotations:
-    """The votes with their gold, on their scale."""
-    if not trusted and order is None and scale in (None, votes.scale):
-        return votes
-    if order is None and scale in (None, Scale.ORDINAL) and votes.scale == Scale.ORDINAL:
-        order = votes.label.names.tolist()
-    chosen = chosen_scale(scale or (votes.scale if order is None else None), order)
-    label, gold, notes = votes.label, votes.gold, list(votes.notes)
+    """Attach the gold labels, and code all labels in the order of their scale."""
+    if not trusted and order is None and scale in (None, annotations.scale):
+        return annotations
+    if order is None and scale in (None, Scale.ORDINAL) and annotations.scale == Scale.ORDINAL:
+        order = annotations.label.names.tolist()
+    chosen = chosen_scale(scale or (annotations.scale if order is None else None), order)
+    label, gold, notes = annotations.label, annotations.gold, list(annotations.notes)
     if trusted:
-        label, gold = gold_codes(trusted, votes.item, label, notes, must_match=must_match)
+        label, gold = gold_codes(trusted, annotations.item, label, notes, must_match=must_match)
         if gold is not None and chosen == Scale.NOMINAL:
             check_gold_labels(label, gold, notes)
     label, gold, values = on_scale(label, gold, chosen, order, mark)
-    return replace(votes, label=label, gold=gold, scale=chosen, values=values, notes=tuple(notes))
+    return replace(
+        annotations, label=label, gold=gold, scale=chosen, values=values, notes=tuple(notes)
+    )
 
 
 def _check_ready(annotations: Annotations, roles: Roles, *, has_key: bool) -> None:

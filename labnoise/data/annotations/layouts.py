@@ -27,7 +27,7 @@ REQUIRED = ("item", "annotator", "label")
 def join_tables(
     tables: Sequence[pd.DataFrame], roles: Roles, notes: list[str]
 ) -> tuple[pd.DataFrame, DecimalMark]:
-    """A long table with a `status` where a row is not a vote; and how its numbers are written."""
+    """A long table with a `status` where a row is set aside; and how its numbers are written."""
     parts, marks = [], []
     for table in tables:
         with naming(table):
@@ -45,8 +45,8 @@ def join_tables(
     if "question" in answers:
         refuse_several_questions(answers["question"])
     if "record" in answers:
-        answers["annotator"] = one_name_each(answers)
-        if (again := same_record_again(answers)).any():
+        answers["annotator"] = unify_annotator_names(answers)
+        if (again := find_duplicate_records(answers)).any():
             notes.append(f"Records that were exported twice ({again.sum():,}) count once.")
             answers = answers[~again].reset_index(drop=True)
     return answers, marks[0] if len(set(marks)) == 1 else NO_CLUE
@@ -76,19 +76,19 @@ def _with_whole_ids(long: pd.DataFrame) -> pd.DataFrame:
     return long
 
 
-def one_name_each(answers: pd.DataFrame) -> pd.Series:
-    """The annotators. One export may have a person's number and another their email address."""
-    people = as_text(answers["annotator"])
-    has_address = people.str.contains("@", regex=False)
-    if not has_address.any() or not people.str.isdigit().any():
+def unify_annotator_names(answers: pd.DataFrame) -> pd.Series:
+    """The annotators. One export may have an annotator's number and another their email address."""
+    annotators = as_text(answers["annotator"])
+    has_address = annotators.str.contains("@", regex=False)
+    if not has_address.any() or not annotators.str.isdigit().any():
         return answers["annotator"]
     keys = _record_keys(answers)[answers["record"].notna()]
     numbered, addressed = keys[keys["annotator"].str.isdigit()], keys[has_address[keys.index]]
     both = numbered.merge(addressed, on=["item", "record", "made"], suffixes=("", " address"))
-    return people.replace(dict(zip(both["annotator"], both["annotator address"], strict=True)))
+    return annotators.replace(dict(zip(both["annotator"], both["annotator address"], strict=True)))
 
 
-def same_record_again(answers: pd.DataFrame) -> Bools:
+def find_duplicate_records(answers: pd.DataFrame) -> Bools:
     """The copies of an answer that two exports both hold. Its last version is the one to keep."""
     known = answers[answers["record"].notna()]
     keys = _record_keys(known)

@@ -20,7 +20,7 @@ USUAL_NAMES = {
 OPTIONAL = ("seconds", "time", "batch", "instructions", "time_limit")
 PERIODS = ("day", "week")
 
-# Exports add `status`, the reason why a row is not a vote; the `question`; and `record` and
+# Exports add `status`, the reason why a row is set aside; the `question`; and `record` and
 # `edited`, the tool's own id for the answer and the time of its last change.
 NO_ANSWER = "no answer"  # a row that only says that the item exists
 EMPTY, SKIPPED, REJECTED, GROUND_TRUTH = "empty", "skipped", "rejected", "marked as ground truth"

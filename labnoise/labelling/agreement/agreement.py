@@ -14,10 +14,10 @@ from labnoise.labelling.agreement import kappa
 from labnoise.labelling.agreement.alpha import alpha_distance, alpha_terms, krippendorff_alpha
 from labnoise.labelling.agreement.cohen import cohen_kappas
 from labnoise.labelling.agreement.disputes import disputed_pairs, item_table, most_disputed
-from labnoise.labelling.agreement.interval import estimate, linearised
+from labnoise.labelling.agreement.interval import estimate, textbook_estimate
 from labnoise.labelling.agreement.intraclass import FORMS, intraclass
 from labnoise.labelling.agreement.units import Units, comparison_units
-from labnoise.labelling.label_counts import Votes, count_labels
+from labnoise.labelling.label_counts import LabelCounts, count_labels
 from labnoise.result import Result
 from labnoise.stats.arrays import Floats
 from labnoise.stats.estimate import Estimate
@@ -34,7 +34,7 @@ class Agreement(Result):
     Attributes:
         n_usable: The items with two or more answers.
         disagreement: The share of those whose answers are not all the same.
-        raw_agreement: The chance that two answers on one item match.
+        raw_agreement: The probability that two answers on one item match.
         krippendorff_alpha: On the annotations' scale. Kappa and AC1 count exact matches only.
         cohen_kappas: By weights: `unweighted`, and on ordered scales `linear` and `quadratic`.
             Empty unless there are two annotators.
@@ -46,7 +46,7 @@ class Agreement(Result):
 
     annotations: Annotations
     units: Units
-    votes: Votes
+    counts: LabelCounts
     item_distance: Floats
     n_usable: int
     n_disputed: int
@@ -81,14 +81,14 @@ class Agreement(Result):
         if not self.has_classes or self.fleiss_kappa.value is None:
             return {}
         return dict(
-            zip(self.annotations.label.names, kappa.kappa_per_class(self.votes), strict=True)
+            zip(self.annotations.label.names, kappa.kappa_per_class(self.counts), strict=True)
         )
 
     @cached_property
     def disputed_pairs(self) -> pd.DataFrame:
         """Two labels, the `items` that got both, and their `share` of all the disagreement."""
         names = self.annotations.label.names
-        pairs = disputed_pairs(self.votes, MAX_LISTED) if self.has_classes else []
+        pairs = disputed_pairs(self.counts, MAX_LISTED) if self.has_classes else []
         return pd.DataFrame(
             [(names[pair.first], names[pair.second], pair.n_items, pair.share) for pair in pairs],
             columns=["first", "second", "items", "share"],
@@ -97,14 +97,14 @@ class Agreement(Result):
     @cached_property
     def disputed_items(self) -> pd.DataFrame:
         """The top of `frame`."""
-        rows = most_disputed(self.votes, self.item_distance)[: min(MAX_LISTED, self.n_disputed)]
-        return item_table(self.annotations, self.units, self.votes, rows)
+        rows = most_disputed(self.counts, self.item_distance)[: min(MAX_LISTED, self.n_disputed)]
+        return item_table(self.annotations, self.units, self.counts, rows)
 
     @cached_property
     def frame(self) -> pd.DataFrame:
-        """Every item with its votes, the most disputed first."""
-        rows = most_disputed(self.votes, self.item_distance)
-        return item_table(self.annotations, self.units, self.votes, rows)
+        """Every item with its answers, the most disputed first."""
+        rows = most_disputed(self.counts, self.item_distance)
+        return item_table(self.annotations, self.units, self.counts, rows)
 
 
 def agreement(
@@ -122,46 +122,43 @@ def agreement(
         scale: `nominal` for classes, `ordinal` for grades, `interval` for scores, `ratio` for
             amounts. It sets how much a near miss counts.
         order: The labels of an ordinal scale, lowest first.
-        keep_repeats: Count each of a person's repeated answers to an item, not just the latest.
+        keep_repeats: Count each of an annotator's repeated answers to an item, not just the latest.
     """
     annotations = as_annotations(answers, scale=scale, order=order, keep_repeats=keep_repeats)
     units = comparison_units(annotations)
-    votes = count_labels(units.coded, annotations.label, units.rounds)
-    fleiss = kappa.kappa_terms(votes, np.zeros(votes.n_items, np.intp), 1)
-    (overall,) = kappa.agreement_of(votes, fleiss)
+    counts = count_labels(units.coded, annotations.label, units.units_per_item)
+    fleiss = kappa.kappa_terms(counts, np.zeros(counts.n_items, np.intp), 1)
+    (overall,) = kappa.agreement_of(counts, fleiss)
     reason = overall.kappa.reason
 
     terms = {"raw_agreement": kappa.raw_terms(fleiss), "fleiss_kappa": fleiss}
     raw = estimate(terms["raw_agreement"], floor=0) if overall.n_usable else overall.disagreement
     found = dict.fromkeys(("fleiss_kappa", "krippendorff_alpha", "gwet_ac1"), overall.kappa)
     found["raw_agreement"] = raw
-    textbook, distance = {}, votes.pairs_differing
+    textbook, distance = {}, counts.pairs_differing
     if not reason:
-        alpha = alpha_terms(votes, alpha_distance(votes, annotations.scale, annotations.values))
-        ac1 = kappa.ac1_terms(fleiss, int(np.count_nonzero(np.bincount(votes.cell_label))))
-        found |= {"krippendorff_alpha": krippendorff_alpha(votes, alpha), "gwet_ac1": estimate(ac1)}
+        alpha = alpha_terms(counts, alpha_distance(counts, annotations.scale, annotations.values))
+        ac1 = kappa.ac1_terms(fleiss, int(np.count_nonzero(np.bincount(counts.cell_label))))
+        found["krippendorff_alpha"] = krippendorff_alpha(counts, alpha)
+        found["gwet_ac1"] = estimate(ac1)
         terms |= {"krippendorff_alpha": alpha, "gwet_ac1": ac1}
-        n_answered = int(np.count_nonzero(votes.answers))
-        textbook = {name: linearised(found[name], terms[name], n_answered) for name in terms}
+        n_answered = int(np.count_nonzero(counts.answers))
+        textbook = {name: textbook_estimate(found[name], terms[name], n_answered) for name in terms}
         distance = alpha.within
 
-    icc: dict[str, Estimate] = {}
-    if annotations.scale in NUMERIC:
-        icc, normal = (
-            (dict.fromkeys(FORMS, overall.kappa), {})
-            if reason
-            else intraclass(annotations, units, votes.usable)
-        )
-        textbook |= normal
+    icc = dict.fromkeys(FORMS, overall.kappa) if annotations.scale in NUMERIC else {}
+    if icc and not reason:
+        icc, assuming_normal = intraclass(annotations, units, counts.usable)
+        textbook |= assuming_normal
     return Agreement(
         annotations=annotations,
         units=units,
-        votes=votes,
+        counts=counts,
         item_distance=distance,
         n_usable=overall.n_usable,
         n_disputed=overall.n_disputed,
         disagreement=overall.disagreement,
-        cohen_kappas=cohen_kappas(annotations, units, votes.usable, reason),
+        cohen_kappas=cohen_kappas(annotations, units, counts.usable, reason),
         icc=icc,
         textbook=textbook,
         **found,

@@ -12,38 +12,38 @@ from labnoise.labelling.agreement.distances import (
     within_items,
 )
 from labnoise.labelling.agreement.interval import Terms, estimate, pooled_terms
-from labnoise.labelling.label_counts import Votes
+from labnoise.labelling.label_counts import LabelCounts
 from labnoise.stats.arrays import Floats
 from labnoise.stats.estimate import Estimate
 
 
-def alpha_distance(votes: Votes, scale: Scale, values: Floats | None) -> Distance:
+def alpha_distance(counts: LabelCounts, scale: Scale, values: Floats | None) -> Distance:
     """`values` holds the number behind each label code."""
     if scale == Scale.NOMINAL or values is None:
         return Unordered()
     if scale == Scale.ORDINAL:
         # Krippendorff's ordinal distance is the squared gap between mid-ranks.
-        totals = votes.label_totals
+        totals = counts.label_totals
         return Squared(from_zero_to_one(np.cumsum(totals) - totals / 2))
     return Squared(from_zero_to_one(values)) if scale == Scale.INTERVAL else Relative(values)
 
 
-def alpha_terms(votes: Votes, distance: Distance) -> Terms:
+def alpha_terms(counts: LabelCounts, distance: Distance) -> Terms:
     """Every answer on a usable item has the same weight. Those must hold two labels or more."""
-    n_answers = votes.label_totals.sum()
-    shares = votes.label_totals / n_answers
+    n_answers = counts.label_totals.sum()
+    shares = counts.label_totals / n_answers
     to_random = distance.to_random(shares)
-    weight = votes.answers * votes.usable / n_answers
+    weight = counts.answers * counts.usable / n_answers
     return pooled_terms(
-        votes.answers,
-        within_items(votes, distance),
-        votes.item_means(to_random),
+        counts.answers,
+        within_items(counts, distance),
+        counts.item_means(to_random),
         weight,
-        votes.rounds,
+        counts.units_per_item,
         label_variance=shares @ (to_random - shares @ to_random) ** 2,
     )
 
 
-def krippendorff_alpha(votes: Votes, terms: Terms) -> Estimate:
-    # Alpha draws its chance pairs without replacement.
-    return estimate(terms.scaled(1 - 1 / votes.label_totals.sum()))
+def krippendorff_alpha(counts: LabelCounts, terms: Terms) -> Estimate:
+    # Alpha's expected disagreement is over pairs of answers drawn without replacement.
+    return estimate(terms.scaled(1 - 1 / counts.label_totals.sum()))

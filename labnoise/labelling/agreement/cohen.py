@@ -20,33 +20,32 @@ from labnoise.stats.estimate import Estimate
 def cohen_kappas(
     annotations: Annotations, units: Units, usable: Bools, why_undefined: str | None
 ) -> dict[str, Estimate]:
-    """Kappa under each weighting that the scale allows; empty unless two people answered."""
-    people = np.flatnonzero(np.bincount(annotations.annotator.codes))
-    if len(people) != 2:
+    """Kappa under each weighting that the scale allows; empty unless two annotators answered."""
+    annotators = np.flatnonzero(np.bincount(annotations.annotator.codes))
+    if len(annotators) != 2:
         return {}
     n_labels = annotations.label.n_names
     distances: dict[str, Distance] = {"unweighted": Unordered()}
     if annotations.values is not None:
         # Grades are one step apart, whatever numbers name them.
         steps = np.arange(n_labels, dtype=float)
-        positions = from_zero_to_one(
-            steps if annotations.scale == Scale.ORDINAL else annotations.values
-        )
+        is_ordinal = annotations.scale == Scale.ORDINAL
+        positions = from_zero_to_one(steps if is_ordinal else annotations.values)
         distances |= {"linear": Linear(positions), "quadratic": Squared(positions)}
     if units.has_repeats:
         why_undefined = why_undefined or "it takes one answer per person and item"
     if why_undefined:
         return dict.fromkeys(distances, Estimate.undefined(why_undefined))
     labels = np.zeros((2, len(usable)), np.intp)
-    is_second = (annotations.annotator.codes == people[1]).astype(np.intp)
+    is_second = (annotations.annotator.codes == annotators[1]).astype(np.intp)
     labels[is_second, units.of_answer] = annotations.label.codes
     return {
-        name: _kappa(labels[:, usable], n_labels, distance, units.rounds[usable])
+        name: _kappa(labels[:, usable], n_labels, distance, units.units_per_item[usable])
         for name, distance in distances.items()
     }
 
 
-def _kappa(labels: Ints, n_labels: int, distance: Distance, rounds: Floats) -> Estimate:
+def _kappa(labels: Ints, n_labels: int, distance: Distance, units_per_item: Floats) -> Estimate:
     first, second = labels
     n_items = len(first)
     to_first, to_second = (
@@ -59,7 +58,7 @@ def _kappa(labels: Ints, n_labels: int, distance: Distance, rounds: Floats) -> E
             distance.between(first, second),
             apart.mean(axis=0),
             np.full(n_items, 1 / n_items),
-            rounds,
+            units_per_item,
             label_variance=apart.var(axis=1).mean(),
         )
     )

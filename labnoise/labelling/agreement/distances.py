@@ -8,7 +8,7 @@ from typing import Protocol
 
 import numpy as np
 
-from labnoise.labelling.label_counts import Votes
+from labnoise.labelling.label_counts import LabelCounts
 from labnoise.stats.arrays import Floats, Ints
 
 # The trapezoid rule in log t. These keep the relative error of a ratio distance under 1e-9.
@@ -92,18 +92,19 @@ def from_zero_to_one(values: Floats) -> Floats:
     return (values - values.min()) / (np.ptp(values) or 1)
 
 
-def within_items(votes: Votes, distance: Distance) -> Floats:
+def within_items(counts: LabelCounts, distance: Distance) -> Floats:
     """The mean distance between two answers on each item; 0 where there is no pair."""
     if isinstance(distance, Unordered):
-        return votes.pairs_differing
-    counts, label = votes.counts.data, votes.cell_label
+        return counts.pairs_differing
+    given, label = counts.table.data, counts.cell_label
     if isinstance(distance, Squared):
-        offsets = distance.positions[label] - votes.item_means(distance.positions)[votes.cell_item]
-        totals = 2 * votes.answers * votes.item_sums(counts * offsets**2)
-        return votes.per_pair(totals) * (votes.labels_given > 1)
-    cells, ends = np.arange(len(label)), votes.counts.indptr[1:][votes.cell_item]
+        means = counts.item_means(distance.positions)
+        offsets = distance.positions[label] - means[counts.cell_item]
+        totals = 2 * counts.answers * counts.item_sums(given * offsets**2)
+        return counts.per_pair(totals) * (counts.labels_given > 1)
+    cells, ends = np.arange(len(label)), counts.table.indptr[1:][counts.cell_item]
     totals = np.zeros(len(label))
-    for lag in range(1, int(votes.labels_given.max())):
+    for lag in range(1, int(counts.labels_given.max())):
         cells = cells[cells + lag < ends[cells]]
-        totals[cells] += counts[cells + lag] * distance.between(label[cells], label[cells + lag])
-    return votes.per_pair(2 * votes.item_sums(counts * totals))
+        totals[cells] += given[cells + lag] * distance.between(label[cells], label[cells + lag])
+    return counts.per_pair(2 * counts.item_sums(given * totals))

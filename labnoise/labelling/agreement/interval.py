@@ -1,10 +1,11 @@
 """One interval for every coefficient of the form 1 − observed / expected disagreement.
 
-The usual estimate ± t standard errors collapses when a sample holds no disagreement, or no
-agreement on a rare class. Like Wilson's interval for a share, this one tests each candidate value
-with the variance that would hold if that value were true. The items that would make it true are
-the observed ones, mixed with unanimous items to raise the coefficient, or with items answered by
-chance to lower it. Neither changes the label shares.
+The usual estimate ± t standard errors has no width when a sample holds no disagreement, or no
+agreement on a rare class. So this is a score interval, like Wilson's for a share: it holds every
+candidate value that the data do not reject, given the variance that this value would imply.
+
+To find that variance, the observed items are mixed with unanimous items (for a higher candidate)
+or with items answered at random (for a lower one). Neither changes the label shares.
 """
 
 from dataclasses import dataclass, replace
@@ -30,7 +31,7 @@ class Terms:
         apart: The mean distance from one of them to a random answer on any item.
         within_weight: The weight of one such item in its group's observed disagreement.
         apart_weight: Its weight in the group's label shares.
-        copies: How many items the row stands for, each counted once per serving of it.
+        copies: How many items the row stands for, times the number of units of each item.
         observed: Per group, the weighted mean of `within`.
         expected: Per group, the weighted mean of `apart`.
         label_variance: Per group, the variance over answers of the distance to a random answer.
@@ -101,7 +102,7 @@ def ratio_bounds(terms: Terms, ceiling: float = 2) -> tuple[Floats, Floats]:
         gap = np.maximum(above * expected, below * expected - step / 2)
         return (gap <= 0) | (gap**2 <= Z95**2 * variance)
 
-    # Each pass keeps the section in which the outermost candidate that fits lies.
+    # Grid search for both bounds: each pass zooms in on the outermost candidate that fits.
     inside = np.stack([ratio, ratio])
     width = np.stack([-ratio, np.maximum(ceiling - ratio, 0)])
     sections = np.arange(1, SECTIONS)[:, None, None]
@@ -151,7 +152,7 @@ def _model_moments(terms: Terms) -> tuple[Floats, Floats]:
     return unanimous, base + np.stack([within, shared, apart])
 
 
-def linearised(coefficient: Estimate, terms: Terms, n_answered: int) -> Estimate:
+def textbook_estimate(coefficient: Estimate, terms: Terms, n_answered: int) -> Estimate:
     """The t interval on Gwet's linearised standard error, as R's irrCAC prints it.
 
     It covers too seldom on small or skewed samples. `terms` has a row per item.

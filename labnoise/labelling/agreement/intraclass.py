@@ -1,6 +1,6 @@
 """Intraclass correlations of numeric ratings, in the six forms of Shrout and Fleiss (1979).
 
-The one-way form takes any pattern of gaps. The two-way forms need the same people on every item.
+The one-way form takes any pattern of gaps. The two-way forms need a complete table.
 """
 
 import numpy as np
@@ -28,12 +28,12 @@ def intraclass(
     Two units or more must be `usable`, with different ratings among them.
     """
     assert annotations.values is not None
-    kept, rounds = usable[units.of_answer], units.rounds[usable]
+    kept, units_per_item = usable[units.of_answer], units.units_per_item[usable]
     item = (np.cumsum(usable) - 1)[units.of_answer[kept]]
     annotator = pd.factorize(annotations.annotator.codes[kept], sort=True)[0]
     rating = from_zero_to_one(annotations.values[annotations.label.codes[kept]])
     sizes = np.bincount(item)
-    n, n_answers, n_people = len(sizes), len(item), int(annotator.max()) + 1
+    n, n_answers, n_annotators = len(sizes), len(item), int(annotator.max()) + 1
     k = (n_answers - sizes @ sizes / n_answers) / (n - 1)
     means = np.bincount(item, rating) / sizes
     between = sizes @ (means - rating.mean()) ** 2 / (n - 1)
@@ -42,7 +42,7 @@ def intraclass(
     singles = dict.fromkeys("123", Estimate.undefined(NOT_CROSSED))
     singles["1"] = _from_f(between, within, k, n - 1, n_answers - n)
     levelled = rating
-    if n_answers == n * n_people and not units.has_repeats:
+    if n_answers == n * n_annotators and not units.has_repeats:
         leniency = np.bincount(annotator, rating) / n - rating.mean()
         levelled = rating - leniency[annotator]
         error = ((levelled - means[item]) ** 2).sum() / ((n - 1) * (k - 1))
@@ -51,7 +51,7 @@ def intraclass(
             singles["2"] = _absolute(between, n * (leniency @ leniency) / (k - 1), error, n, k)
             singles["3"] = _from_f(between, error, k, n - 1, (n - 1) * (k - 1))
     widened = {
-        model: _widened(single, item, levelled if model == "3" else rating, rounds)
+        model: _widen(single, item, levelled if model == "3" else rating, units_per_item)
         for model, single in singles.items()
     }
     return _with_means(widened, k), _with_means(singles, k)
@@ -62,19 +62,19 @@ def _from_f(between: float, error: float, k: float, df: float, error_df: float) 
     return Estimate.of(*(factors * between - error) / (factors * between + (k - 1) * error))
 
 
-def _absolute(between: float, people: float, error: float, n: int, k: float) -> Estimate:
+def _absolute(between: float, leniency: float, error: float, n: int, k: float) -> Estimate:
     """ICC(2,1), with Satterthwaite's degrees of freedom for its two sources of error."""
-    if people + error <= ROUNDING:
+    if leniency + error <= ROUNDING:
         return Estimate.of(1, 1, 1)
-    rest = k * people + (k * n - k - n) * error
+    rest = k * leniency + (k * n - k - n) * error
     value = max(n * (between - error) / (rest + n * between), 0)
-    a, b = k * value * people, (n * (1 + (k - 1) * value) - k * value) * error
+    a, b = k * value * leniency, (n * (1 + (k - 1) * value) - k * value) * error
     df = (k - 1) * (n - 1) * (a + b) ** 2 / ((n - 1) * a**2 + b**2)
     factors = np.array([1, 1 / fdtri(n - 1, df, 0.975), fdtri(df, n - 1, 0.975)])
     return Estimate.of(*n * (factors * between - error) / (rest + n * factors * between))
 
 
-def _widened(single: Estimate, item: Ints, rating: Floats, rounds: Floats) -> Estimate:
+def _widen(single: Estimate, item: Ints, rating: Floats, units_per_item: Floats) -> Estimate:
     """Stretch an F interval to hold the score interval, which allows for skew and outliers."""
     if single.value is None or single.low is None or single.high is None:
         return single
@@ -86,7 +86,7 @@ def _widened(single: Estimate, item: Ints, rating: Floats, rounds: Floats) -> Es
         2 * np.bincount(item, offsets**2) / (sizes - 1),
         np.bincount(item, squares) / sizes + squares.mean(),
         sizes / len(item),
-        rounds,
+        units_per_item,
         label_variance=squares.var(),
     )
     if terms.observed[0] > ROUNDING:

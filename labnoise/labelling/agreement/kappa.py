@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from labnoise.labelling.agreement.interval import Terms, estimates
-from labnoise.labelling.label_counts import Votes
+from labnoise.labelling.label_counts import LabelCounts
 from labnoise.stats.arrays import Bools, Ints
 from labnoise.stats.estimate import Estimate
 from labnoise.stats.exact import exact_bounds
@@ -30,20 +30,20 @@ class BatchAgreement:
     kappa: Estimate
 
 
-def grouped_agreement(votes: Votes, group: Ints, n_groups: int) -> list[BatchAgreement]:
+def grouped_agreement(counts: LabelCounts, group: Ints, n_groups: int) -> list[BatchAgreement]:
     """Disagreement and kappa within each group, in one pass. `group` has a code for each item."""
-    return agreement_of(votes, kappa_terms(votes, group, n_groups))
+    return agreement_of(counts, kappa_terms(counts, group, n_groups))
 
 
-def agreement_of(votes: Votes, terms: Terms) -> list[BatchAgreement]:
+def agreement_of(counts: LabelCounts, terms: Terms) -> list[BatchAgreement]:
     """One entry for each group of the `kappa_terms`."""
     group, n_groups = terms.group, len(terms.expected)
-    usable = np.bincount(group, votes.usable, n_groups)
-    disputed = np.bincount(group, votes.labels_given > 1, n_groups)
-    servings = np.bincount(group, votes.usable * votes.rounds, n_groups)
-    independent = usable / np.maximum(servings, 1)
+    usable = np.bincount(group, counts.usable, n_groups)
+    disputed = np.bincount(group, counts.labels_given > 1, n_groups)
+    n_units = np.bincount(group, counts.usable * counts.units_per_item, n_groups)
+    independent = usable / np.maximum(n_units, 1)
     low, high = exact_bounds(disputed * independent, usable * independent)
-    reasons = list(map(why_undefined, usable.astype(int), _varied(votes, group, n_groups)))
+    reasons = list(map(why_undefined, usable.astype(int), _varied(counts, group, n_groups)))
     kappas = estimates(terms, reasons)
     return [
         BatchAgreement(
@@ -64,30 +64,30 @@ def why_undefined(n_usable: int, varied: bool) -> str | None:
     return None if varied else ONE_LABEL
 
 
-def kappa_terms(votes: Votes, group: Ints, n_groups: int) -> Terms:
-    """`group` has a code for each row of `votes`."""
-    answered = votes.answers > 0
+def kappa_terms(counts: LabelCounts, group: Ints, n_groups: int) -> Terms:
+    """`group` has a code for each row of `counts`."""
+    answered = counts.answers > 0
     within_weight, apart_weight = (
         counted / np.maximum(np.bincount(group, counted, n_groups), 1)[group]
-        for counted in (votes.usable, answered)
+        for counted in (counts.usable, answered)
     )
-    cell_group = group[votes.cell_item]
-    slot = votes.cell_label
+    cell_group = group[counts.cell_item]
+    slot = counts.cell_label
     if n_groups > 1:
-        slot = pd.factorize(cell_group.astype(np.int64) * votes.n_labels + slot)[0]
-    cell_weight = votes.cell_share * apart_weight[votes.cell_item]
+        slot = pd.factorize(cell_group.astype(np.int64) * counts.n_labels + slot)[0]
+    cell_weight = counts.cell_share * apart_weight[counts.cell_item]
     distance = 1 - np.bincount(slot, cell_weight)[slot]
-    apart = votes.item_sums(votes.cell_share * distance)
+    apart = counts.item_sums(counts.cell_share * distance)
     expected = np.bincount(group, apart_weight * apart, n_groups).astype(float)
     return Terms(
         group,
-        votes.answers,
-        votes.pairs_differing,
+        counts.answers,
+        counts.pairs_differing,
         apart,
         within_weight,
         apart_weight,
-        votes.rounds,
-        observed=np.bincount(group, within_weight * votes.pairs_differing, n_groups).astype(float),
+        counts.units_per_item,
+        observed=np.bincount(group, within_weight * counts.pairs_differing, n_groups).astype(float),
         expected=expected,
         label_variance=np.bincount(
             cell_group, cell_weight * (distance - expected[cell_group]) ** 2, n_groups
@@ -114,36 +114,36 @@ def _with_chance(kappa: Terms, factor: float) -> Terms:
     )
 
 
-def _varied(votes: Votes, group: Ints, n_groups: int) -> Bools:
+def _varied(counts: LabelCounts, group: Ints, n_groups: int) -> Bools:
     """Whether the usable items of each group have more than one label between them."""
-    cells = votes.usable[votes.cell_item]
-    cell_group, label = group[votes.cell_item[cells]], votes.cell_label[cells]
+    cells = counts.usable[counts.cell_item]
+    cell_group, label = group[counts.cell_item[cells]], counts.cell_label[cells]
     any_one = np.zeros(n_groups, np.intp)
     any_one[cell_group] = label
     return np.bincount(cell_group, label != any_one[cell_group], n_groups) > 0
 
 
-def kappa_per_class(votes: Votes) -> list[Estimate]:
+def kappa_per_class(counts: LabelCounts) -> list[Estimate]:
     """One estimate per label code. The overall kappa must be defined."""
-    n_labels, answered = votes.n_labels, votes.answers > 0
-    # To one class, items differ only in their size and in their votes for it. So one row stands
-    # for all items alike, and the many that lack the class are never visited.
-    size_code, sizes = pd.factorize(votes.answers)
+    n_labels, answered = counts.n_labels, counts.answers > 0
+    # For one class, all that matters of an item is its number of answers and how many gave the
+    # class. Items that are equal in both share a row, which keeps the cost linear in the answers.
+    size_code, sizes = pd.factorize(counts.answers)
     n_slots, most = n_labels * len(sizes), int(sizes.max()) + 1
-    slot = votes.cell_label * len(sizes) + size_code[votes.cell_item]
-    kind, kinds = pd.factorize(slot * most + votes.counts.data.astype(np.int64))
+    slot = counts.cell_label * len(sizes) + size_code[counts.cell_item]
+    kind, kinds = pd.factorize(slot * most + counts.table.data.astype(np.int64))
     slots = np.concatenate([kinds // most, np.arange(n_slots)])
     given = np.concatenate([kinds % most, np.zeros(n_slots)])
     label, size = slots // len(sizes), sizes[slots % len(sizes)]
 
     counted = []
-    for by_item in (np.ones(votes.n_items), votes.rounds):
-        having = np.bincount(kind, by_item[votes.cell_item])
+    for by_item in (np.ones(counts.n_items), counts.units_per_item):
+        having = np.bincount(kind, by_item[counts.cell_item])
         of_size = np.tile(np.bincount(size_code, by_item), n_labels)
         counted.append(np.append(having, of_size - np.bincount(kinds // most, having, n_slots)))
     items, copies = counted
 
-    within_weight, apart_weight = (size >= 2) / votes.usable.sum(), (size > 0) / answered.sum()
+    within_weight, apart_weight = (size >= 2) / counts.usable.sum(), (size > 0) / answered.sum()
     own_share = given / np.maximum(size, 1)
     share = np.bincount(label, items * apart_weight * own_share).astype(float)
     within = 2 * given * (size - given) / np.maximum(size * (size - 1), 1)
@@ -159,4 +159,4 @@ def kappa_per_class(votes: Votes) -> list[Estimate]:
         expected=2 * share * (1 - share),
         label_variance=share * (1 - share) * (1 - 2 * share) ** 2,
     )
-    return estimates(terms, [None if total else NEVER_COMPARED for total in votes.label_totals])
+    return estimates(terms, [None if total else NEVER_COMPARED for total in counts.label_totals])

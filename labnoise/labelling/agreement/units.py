@@ -32,7 +32,7 @@ class Units:
         return Coded(self.of_answer, pd.RangeIndex(len(self.item)))
 
     @property
-    def rounds(self) -> Floats:
+    def units_per_item(self) -> Floats:
         """For each unit, the number of units that its item has."""
         return np.bincount(self.item)[self.item].astype(float)
 

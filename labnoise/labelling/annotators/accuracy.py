@@ -1,4 +1,4 @@
-"""Each person's accuracy, with its interval, and their usual mistakes."""
+"""Each annotator's accuracy, with its interval, and their usual mistakes."""
 
 import numpy as np
 import pandas as pd
@@ -20,16 +20,16 @@ FAR_BEHIND = 0.15
 
 
 def marks_that_count(marks: Marks) -> Marks:
-    """Gold alone, unless a person has only a few gold answers and many more of the other kind."""
+    """Gold alone, unless an annotator has only a few gold answers and many more others."""
     on_gold, others = marks.total(marks.on_gold).round(), marks.total(~marks.on_gold).round()
     gold_alone = (on_gold >= MIN_TO_JUDGE) & (
         (on_gold >= ENOUGH_GOLD) | (others < OTHERS_WORTH_ONE_GOLD * on_gold)
     )
-    return marks.where(marks.on_gold | ~gold_alone[marks.person])
+    return marks.where(marks.on_gold | ~gold_alone[marks.annotator])
 
 
 def accuracy_table(marks: Marks, n_classes: int) -> pd.DataFrame:
-    """`accuracy`, `low`, `high`, `judged` and `against`, in the order of the people's codes.
+    """`accuracy`, `low`, `high`, `judged` and `against`, in the order of the annotators's codes.
 
     A right answer is marked wrong whenever the others err. So the interval is Wilson's, stretched
     to take in the same bounds corrected for the references' expected mistakes.
@@ -54,13 +54,13 @@ def accuracy_table(marks: Marks, n_classes: int) -> pd.DataFrame:
 
 
 def behind_the_team(marks: Marks) -> Bools:
-    """Whether each person's accuracy is significantly more than `FAR_BEHIND` below the median.
+    """Whether each annotator's accuracy is significantly more than `FAR_BEHIND` below the median.
 
     It must be below their colleagues' on the same items too, or else they drew harder work.
     """
     typical = typical_accuracy(marks)
-    hits, others = colleagues_counts(marks.right, marks.person, marks.item)
-    # Without gold, two people on an item are marked against each other, and so always alike.
+    hits, others = colleagues_counts(marks.right, marks.annotator, marks.item)
+    # Without gold, two annotators on an item are marked against each other, and so always alike.
     same_items = np.where(others + marks.on_gold >= 2, hits / np.maximum(others, 1), typical)
     expected = np.minimum(typical - FAR_BEHIND, marks.mean(same_items) - FAR_BEHIND / 2)
     p_values = shortfall_p_values(marks.total(marks.right), marks.total(), expected)
@@ -68,7 +68,7 @@ def behind_the_team(marks: Marks) -> Bools:
 
 
 def typical_accuracy(marks: Marks) -> float:
-    """The median person's; NaN if nobody can be judged."""
+    """The median annotator's; NaN if nobody can be judged."""
     judged = marks.total() >= MIN_TO_JUDGE
     return float(np.median(marks.mean(marks.right)[judged])) if judged.any() else np.nan
 
@@ -76,12 +76,11 @@ def typical_accuracy(marks: Marks) -> float:
 def confusion_table(marks: Marks, annotations: Annotations) -> pd.DataFrame:
     """`annotator`, `expected`, `given`, `count` and `share` of their answers on that class."""
     answers = pd.DataFrame(
-        {"annotator": marks.person, "expected": marks.expected, "given": marks.given}
+        {"annotator": marks.annotator, "expected": marks.expected, "given": marks.given}
     )
     table = answers.groupby(list(answers)).size().rename("count").reset_index()
-    table["share"] = table["count"] / table.groupby(["annotator", "expected"])["count"].transform(
-        "sum"
-    )
+    of_class = table.groupby(["annotator", "expected"])["count"].transform("sum")
+    table["share"] = table["count"] / of_class
     table = table[table["expected"] != table["given"]].sort_values(
         ["annotator", "count", "share"], ascending=[True, False, False], ignore_index=True
     )

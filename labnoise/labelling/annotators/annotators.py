@@ -17,11 +17,11 @@ from labnoise.labelling.annotators.accuracy import (
     marks_that_count,
     typical_accuracy,
 )
-from labnoise.labelling.annotators.decline import decline, moments
-from labnoise.labelling.annotators.guessing import guessing
-from labnoise.labelling.annotators.marks import Marks, mark
-from labnoise.labelling.annotators.pace import pace
-from labnoise.labelling.consensus.ballots import PRIOR_ANSWERS
+from labnoise.labelling.annotators.decline import detect_decline, rank_by_time
+from labnoise.labelling.annotators.guessing import detect_guessing
+from labnoise.labelling.annotators.marks import Marks, mark_answers
+from labnoise.labelling.annotators.pace import measure_pace
+from labnoise.labelling.consensus.sorted_answers import PRIOR_ANSWERS
 from labnoise.result import Result
 from labnoise.stats.arrays import Floats
 
@@ -29,7 +29,7 @@ CONFUSIONS_NAMED = 2
 
 
 class Concern(StrEnum):
-    """In the words of the column `concern`, which joins a person's with semicolons."""
+    """The values of the column `concern`. Several are joined with semicolons."""
 
     AT_RANDOM = "answers at random"
     CONTRARY = "worse than chance"
@@ -43,10 +43,10 @@ class Concern(StrEnum):
 class Annotators(Result):
     """
     Attributes:
-        frame: A row per person, those with a concern first and those too few to judge last:
+        frame: A row per annotator, those with a concern first and those too few to judge last:
             `annotator`, `accuracy`, `low`, `high`, `concern`, `evidence`, `answers`, `share`,
             `judged`, `against`, then `confusions` or, for numbers, `bias` and `error`.
-        confusions: Each person's mistakes, most frequent first. Empty for numbers.
+        confusions: Each annotator's mistakes, most frequent first. Empty for numbers.
         unchecked: The concerns that this input cannot show, each with the reason.
     """
 
@@ -67,7 +67,7 @@ def annotators(
     order: Sequence[Any] | None = None,
     keep_repeats: bool = False,
 ) -> Annotators:
-    """Judge each person against gold, or else against the others' consensus.
+    """Judge each annotator against gold, or else against the others' consensus.
 
     Args:
         answers: A table of `item`, `annotator`, `label`, or anything else `as_annotations` takes.
@@ -77,13 +77,13 @@ def annotators(
     annotations = as_annotations(
         answers, gold=gold, key=key, scale=scale, order=order, keep_repeats=keep_repeats
     )
-    people, marks = annotations.annotator, mark(annotations)
+    annotators, marks = annotations.annotator, mark_answers(annotations)
     counted = marks_that_count(marks)
     accuracy = accuracy_table(counted, annotations.label.n_names)
-    concerns, unchecked = _concerns(annotations, marks, accuracy["accuracy"].to_numpy())
-    work = np.bincount(people.codes, minlength=people.n_names)
+    concerns, unchecked = _find_concerns(annotations, marks, accuracy["accuracy"].to_numpy())
+    work = np.bincount(annotators.codes, minlength=annotators.n_names)
     frame = pd.concat([accuracy[["accuracy", "low", "high"]], concerns], axis=1)
-    frame.insert(0, "annotator", people.names)
+    frame.insert(0, "annotator", annotators.names)
     frame = frame.assign(answers=work, share=work / work.sum(), **accuracy[["judged", "against"]])
 
     if annotations.scale in NUMERIC:
@@ -92,7 +92,7 @@ def annotators(
         frame = frame.assign(bias=counted.mean(misses), error=counted.mean(abs(misses)))
     else:
         confusions = confusion_table(counted, annotations)
-        frame["confusions"] = _usual(confusions).reindex(people.names, fill_value="").to_numpy()
+        frame["confusions"] = _usual(confusions).reindex(annotators.names, fill_value="").to_numpy()
 
     # Drawn towards the team's, so that nobody heads the list on a few unlucky answers.
     team = counted.right.sum() / max(len(counted.right), 1)
@@ -106,51 +106,51 @@ def annotators(
     )
 
 
-def _concerns(
+def _find_concerns(
     annotations: Annotations, marks: Marks, accuracy: Floats
 ) -> tuple[pd.DataFrame, dict[str, str]]:
-    """`concern` and `evidence` for each person, and what could not be checked."""
+    """`concern` and `evidence` for each annotator, and what could not be checked."""
     found: list[dict[str, str]] = [{} for _ in range(annotations.annotator.n_names)]
     unchecked: dict[str, str] = {}
     counted = marks_that_count(marks)
     typical = typical_accuracy(counted)
 
-    guesses = guessing(annotations, marks)
-    for person in np.flatnonzero(guesses.at_random):
-        found[person][Concern.AT_RANDOM] = "right about as often as by chance"
-    for person in np.flatnonzero(guesses.contrary):
-        found[person][Concern.CONTRARY] = "may have the labels swapped"
-    for person in np.flatnonzero(guesses.same_answer):
-        label = annotations.label.names[guesses.favourite[person]]
-        found[person][Concern.SAME_ANSWER] = f"{str(label)!r}, far more than others give it"
+    guesses = detect_guessing(annotations, marks)
+    for annotator in np.flatnonzero(guesses.at_random):
+        found[annotator][Concern.AT_RANDOM] = "right about as often as by chance"
+    for annotator in np.flatnonzero(guesses.contrary):
+        found[annotator][Concern.CONTRARY] = "may have the labels swapped"
+    for annotator in np.flatnonzero(guesses.same_answer):
+        label = annotations.label.names[guesses.favourite[annotator]]
+        found[annotator][Concern.SAME_ANSWER] = f"{str(label)!r}, far more than others give it"
     if not len(marks.rows):
         unchecked[Concern.AT_RANDOM] = "no answer has gold or a second opinion"
     elif not guesses.team_agrees and not marks.on_gold.all():
         unchecked[Concern.AT_RANDOM] = "nobody agrees with the others clearly beyond chance"
 
-    speed = pace(annotations)
-    for person in np.flatnonzero(speed.too_fast):
-        harm = _beside_the_team(accuracy[person], typical)
-        found[person][Concern.TOO_FAST] = (
-            f"takes {speed.ratio[person]:.0%} of the usual time, {harm}"
+    speed = measure_pace(annotations)
+    for annotator in np.flatnonzero(speed.too_fast):
+        harm = _beside_the_team(accuracy[annotator], typical)
+        found[annotator][Concern.TOO_FAST] = (
+            f"takes {speed.ratio[annotator]:.0%} of the usual time, {harm}"
         )
     if np.isnan(speed.ratio).all():
         unchecked[Concern.TOO_FAST] = "the answers have no seconds"
 
-    when = moments(annotations)
+    when = rank_by_time(annotations)
     if when is None:
         unchecked[Concern.GETTING_WORSE] = "the answers have no time or batch to order them by"
     elif not len(marks.rows):
         unchecked[Concern.GETTING_WORSE] = unchecked[Concern.AT_RANDOM]
     else:
-        fall = decline(marks, when, annotations.label.n_names)
-        for person in np.flatnonzero(fall.worse & ~guesses.same_answer):
-            found[person][Concern.GETTING_WORSE] = (
-                f"from {fall.before[person]:.0%} to {fall.after[person]:.0%}"
+        fall = detect_decline(marks, when, annotations.label.n_names)
+        for annotator in np.flatnonzero(fall.worse & ~guesses.same_answer):
+            found[annotator][Concern.GETTING_WORSE] = (
+                f"from {fall.before[annotator]:.0%} to {fall.after[annotator]:.0%}"
             )
-    for person in np.flatnonzero(behind_the_team(counted)):
-        found[person] = found[person] or {
-            Concern.OFTEN_WRONG: _beside_the_team(accuracy[person], typical)
+    for annotator in np.flatnonzero(behind_the_team(counted)):
+        found[annotator] = found[annotator] or {
+            Concern.OFTEN_WRONG: _beside_the_team(accuracy[annotator], typical)
         }
     rows = [("; ".join(concerns), "; ".join(concerns.values())) for concerns in found]
     return pd.DataFrame(rows, columns=["concern", "evidence"]), unchecked

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from labnoise.stats.arrays import Bools, Floats, Ints
-from labnoise.stats.exact import chance_of_at_least, chance_of_at_most
+from labnoise.stats.exact import probability_at_least, probability_at_most
 
 SIGNIFICANT = 0.05  # one-sided
 
@@ -33,5 +33,5 @@ def shortfall_p_values(hits: Floats, trials: Floats, expected: Floats) -> Floats
     expected = np.clip(expected, 0, 1)
     low = hits < trials * expected - np.sqrt(trials * expected * (1 - expected))
     counts, p_values = (hits[low], trials[low], expected[low]), np.ones(len(hits))
-    p_values[low] = (chance_of_at_most(*counts) + 1 - chance_of_at_least(*counts)) / 2
+    p_values[low] = (probability_at_most(*counts) + 1 - probability_at_least(*counts)) / 2
     return p_values

@@ -13,7 +13,7 @@ from labnoise.labelling.annotators.marks import Marks
 from labnoise.labelling.label_counts import count_labels
 from labnoise.stats.arrays import Bools, Floats, Ints
 from labnoise.stats.counts import sparse_counts
-from labnoise.stats.exact import chance_of_at_most
+from labnoise.stats.exact import probability_at_most
 
 CLEAR = 3.0  # standard errors
 MIN_ANSWERS = 10
@@ -32,7 +32,7 @@ class Guessing:
     Attributes:
         contrary: They match the reference less often than chance would.
         favourite: The code of their most given label.
-        team_agrees: False if nobody clearly beats chance, so that there is no yardstick.
+        team_agrees: False if nobody clearly beats chance, so there is nobody to compare with.
     """
 
     at_random: Bools
@@ -44,7 +44,7 @@ class Guessing:
 
 @dataclass(frozen=True, eq=False)
 class _Signal:
-    """How closely each person follows the reference: 0 by chance and 1 at best.
+    """How closely each annotator follows the reference: 0 by chance and 1 at best.
 
     `error` is its standard error under chance; `contrast` counts the answers that can show it.
     """
@@ -58,8 +58,8 @@ class _Signal:
         return self.value > CLEAR * self.error
 
 
-def guessing(annotations: Annotations, marks: Marks) -> Guessing:
-    """Accuracy cannot tell: on skewed classes, one fixed answer is mostly right."""
+def detect_guessing(annotations: Annotations, marks: Marks) -> Guessing:
+    """By agreement beyond chance, since on skewed classes one fixed answer is often right."""
     measure = _informedness if annotations.scale == Scale.NOMINAL else _rank_correlation
     signal, enough = measure(marks), marks.total() >= MIN_ANSWERS
     sound = signal.clear & enough
@@ -69,10 +69,10 @@ def guessing(annotations: Annotations, marks: Marks) -> Guessing:
     elif marks.on_gold.all():
         typical = TYPICAL_ON_GOLD
 
-    # With few items of a rare class, a sound person misses them all more often than chance says.
+    # With few items of a rare class, a sound annotator misses them all more often than chance says.
     error = np.fmax(signal.error, np.sqrt(abs(typical * (1 - typical)) / signal.contrast))
     weak = ~(signal.value > SHARE_OF_TYPICAL * typical)
-    # Those few items cannot show a guesser either, but their many wrong answers do.
+    # That wide error could hide a guesser, so low plain accuracy counts as evidence too.
     far_behind = behind_the_team(marks) & (typical > 0)
     failing = enough & weak & ((typical - signal.value > CLEAR * error) | far_behind)
     # Whoever gold shows to be good is not blamed for differing from a wrong majority.
@@ -94,10 +94,10 @@ def _informedness(marks: Marks) -> _Signal:
     """Matches beyond chance, as a share of the most there could be."""
     count = np.where(marks.total() > 0, marks.total(), np.nan)
     n_classes = int(max(marks.given.max(initial=0), marks.expected.max(initial=0))) + 1
-    shape = (marks.n_people, n_classes)
-    share = marks.weight / count[marks.person]
-    given = sparse_counts(marks.person, marks.given.astype(int), shape, share)
-    expected = sparse_counts(marks.person, marks.expected.astype(int), shape, share)
+    shape = (marks.n_annotators, n_classes)
+    share = marks.weight / count[marks.annotator]
+    given = sparse_counts(marks.annotator, marks.given.astype(int), shape, share)
+    expected = sparse_counts(marks.annotator, marks.expected.astype(int), shape, share)
     chance = (given * expected).sum(axis=1)
     room = 1 - (expected * expected).sum(axis=1)
     room = np.where(room > 1e-9, room, np.nan)
@@ -108,12 +108,12 @@ def _informedness(marks: Marks) -> _Signal:
 
 
 def _rank_correlation(marks: Marks) -> _Signal:
-    """On a scale, near misses show that someone looked."""
+    """Spearman's correlation with the reference, which gives credit for near misses."""
     given, expected = (
         pd.Series(x).rank(pct=True).to_numpy() for x in (marks.given, marks.expected)
     )
-    given = given - marks.mean(given)[marks.person]
-    expected = expected - marks.mean(expected)[marks.person]
+    given = given - marks.mean(given)[marks.annotator]
+    expected = expected - marks.mean(expected)[marks.annotator]
     room = marks.total(expected**2)
     scale = np.sqrt(np.maximum(marks.total(given**2), 1e-12) * np.where(room > 1e-12, room, np.nan))
     count = np.maximum(marks.total() - 1, 1)
@@ -121,20 +121,20 @@ def _rank_correlation(marks: Marks) -> _Signal:
 
 
 def _monotony(annotations: Annotations) -> tuple[Ints, Bools]:
-    """Each person's favourite label, and whether they leave it far less than the items call for."""
-    person, item, label = annotations.annotator, annotations.item, annotations.label
-    used = sparse_counts(person.codes, label.codes, (person.n_names, label.n_names))
+    """Each annotator's most given label, and whether they give it far more often than others do."""
+    annotator, item, label = annotations.annotator, annotations.item, annotations.label
+    used = sparse_counts(annotator.codes, label.codes, (annotator.n_names, label.n_names))
     favourite, answers = used.argmax(axis=1), used.sum(axis=1)
     strays = answers - used.max(axis=1).toarray()
-    monotonous = np.zeros(person.n_names, bool)
+    monotonous = np.zeros(annotator.n_names, bool)
     suspects = (answers >= MIN_ANSWERS) & (strays <= (1 - NEARLY_ALWAYS) * answers + 1e-9)
-    rows = np.flatnonzero(suspects[person.codes])
+    rows = np.flatnonzero(suspects[annotator.codes])
     if not len(rows):
         return favourite, monotonous
 
-    who, where, habit = person.codes[rows], item.codes[rows], favourite[person.codes[rows]]
-    votes = count_labels(item, label).counts
-    shape, kept = (item.n_names, person.n_names), label.codes[rows] == habit
+    who, where, habit = annotator.codes[rows], item.codes[rows], favourite[annotator.codes[rows]]
+    votes = count_labels(item, label).table
+    shape, kept = (item.n_names, annotator.n_names), label.codes[rows] == habit
     own, own_kept = (
         sparse_counts(where, who, shape, 1.0 * x)[where, who] for x in (rows >= 0, kept)
     )
@@ -146,6 +146,6 @@ def _monotony(annotations: Annotations) -> tuple[Ints, Bools]:
     called_for = (others - others_kept) / np.maximum(others, 1)
     gold = annotations.gold_codes[where]
     called_for = np.where(gold != GAP, gold != habit, called_for)
-    usual = np.bincount(who, called_for, person.n_names)
-    unlikely = chance_of_at_most(strays, answers, usual / np.maximum(answers, 1)) < FALSE_ALARM
+    usual = np.bincount(who, called_for, annotator.n_names)
+    unlikely = probability_at_most(strays, answers, usual / np.maximum(answers, 1)) < FALSE_ALARM
     return favourite, suspects & unlikely & (strays < SHARE_OF_USUAL_VARIETY * usual)

@@ -8,9 +8,9 @@ import pandas as pd
 from labnoise.data.annotations.annotations import Annotations
 from labnoise.data.annotations.scales import NUMERIC
 from labnoise.data.tables.coded import GAP
-from labnoise.labelling.consensus.ballots import Ballots, ballots_of
 from labnoise.labelling.consensus.numbers import close_enough, fit_reliability, numbers_of
 from labnoise.labelling.consensus.skills import fit_skills
+from labnoise.labelling.consensus.sorted_answers import SortedAnswers, sort_answers
 from labnoise.labelling.consensus.vote import TIE
 from labnoise.labelling.label_counts import rows_of
 from labnoise.stats.arrays import Bools, Floats, Ints
@@ -23,13 +23,13 @@ class Marks:
     Attributes:
         rows: Where the answer stands in the annotations.
         given: A label code, or the number on a numeric scale; `expected` is its reference.
-        trust: The chance that the reference is right.
-        weight: One person's answers on one item share a weight of 1: seeing the same gold item
+        trust: The probability that the reference is right.
+        weight: One annotator's answers on one item share a weight of 1: seeing the same gold item
             again is not fresh evidence.
     """
 
     rows: Ints
-    person: Ints
+    annotator: Ints
     item: Ints
     given: Ints | Floats
     expected: Ints | Floats
@@ -37,25 +37,25 @@ class Marks:
     on_gold: Bools
     trust: Floats
     weight: Floats
-    n_people: int
+    n_annotators: int
 
     def where(self, kept: Bools) -> "Marks":
-        arrays = (field.name for field in fields(self) if field.name != "n_people")
+        arrays = (field.name for field in fields(self) if field.name != "n_annotators")
         return replace(self, **{name: getattr(self, name)[kept] for name in arrays})
 
     def total(self, values: Floats | Ints | Bools | float = 1.0) -> Floats:
-        """The weighted sum for each person."""
-        return np.bincount(self.person, self.weight * values, self.n_people).astype(float)
+        """The weighted sum for each annotator."""
+        return np.bincount(self.annotator, self.weight * values, self.n_annotators).astype(float)
 
     def mean(self, values: Floats | Ints | Bools) -> Floats:
-        """The weighted mean for each person; NaN for those without marks."""
+        """The weighted mean for each annotator; NaN for those without marks."""
         count = self.total()
         return self.total(values) / np.where(count > 0, count, np.nan)
 
 
-def mark(annotations: Annotations) -> Marks:
+def mark_answers(annotations: Annotations) -> Marks:
     """A number is right if it is close to its reference; a class must be the same."""
-    person, item = annotations.annotator.codes, annotations.item.codes.astype(np.int64)
+    annotator, item = annotations.annotator.codes, annotations.item.codes.astype(np.int64)
     given: Ints | Floats
     expected: Ints | Floats
     trust: Floats
@@ -66,81 +66,80 @@ def mark(annotations: Annotations) -> Marks:
         right = abs(given - expected) <= close_enough(annotations) + 1e-9 * abs(given)
         checked = ~np.isnan(expected)
     else:
-        found = reference(annotations)
-        given, expected, trust = annotations.label.codes, found.codes, found.confidence
+        given, (expected, trust) = annotations.label.codes, reference_classes(annotations)
         right, checked = given == expected, expected != GAP
 
-    n_people = annotations.annotator.n_names
-    turn = pd.factorize(item * n_people + person)[0]
-    on_gold = annotations.on_gold
-    rows, weight = np.arange(len(item)), 1 / np.bincount(turn)[turn]
-    marks = Marks(rows, person, item, given, expected, right, on_gold, trust, weight, n_people)
+    n_annotators = annotations.annotator.n_names
+    pair = pd.factorize(item * n_annotators + annotator)[0]
+    marks = Marks(
+        rows=np.arange(len(item)),
+        annotator=annotator,
+        item=item,
+        given=given,
+        expected=expected,
+        right=right,
+        on_gold=annotations.on_gold,
+        trust=trust,
+        weight=1 / np.bincount(pair)[pair],
+        n_annotators=n_annotators,
+    )
     return marks.where(checked)
 
 
-@dataclass(frozen=True, eq=False)
-class Reference:
-    """Per answer, a label code or `GAP`, and the chance that this label is the true one."""
+def reference_classes(annotations: Annotations) -> tuple[Ints, Floats]:
+    """Per answer, its item's gold label or else the other annotators' consensus, or `GAP`.
 
-    codes: Ints
-    confidence: Floats
-
-
-def reference(annotations: Annotations) -> Reference:
-    """Per answer, its item's gold label or else the consensus of the other annotators."""
-    ballots = ballots_of(annotations, use_gold=True)
-    gold = ballots.gold[ballots.item]
+    Also returns the probability that this label is the true one.
+    """
+    answers = sort_answers(annotations, use_gold=True)
+    gold = answers.gold[answers.item]
     codes, confidence = gold, np.ones(len(gold))
-    if ballots.n_classes > 0 and (ballots.checked[ballots.item] & (gold == GAP)).any():
-        others = _others_vote(ballots)
-        codes = np.where(gold != GAP, gold, others.codes)
-        confidence = np.where(gold != GAP, 1.0, others.confidence)
-    return Reference(ballots.in_given_order(codes), ballots.in_given_order(confidence))
+    if answers.n_classes > 0 and (answers.checked[answers.item] & (gold == GAP)).any():
+        others, probability = _others_vote(answers)
+        codes = np.where(gold != GAP, gold, others)
+        confidence = np.where(gold != GAP, 1.0, probability)
+    return answers.in_given_order(codes), answers.in_given_order(confidence)
 
 
 def reference_numbers(annotations: Annotations) -> Floats:
     """Per answer, its item's gold value or else the others' weighted mean; NaN if neither."""
-    ballots, numbers = ballots_of(annotations, use_gold=True), numbers_of(annotations)
-    fit, turn = fit_reliability(ballots, numbers), _turns(ballots)
+    answers, numbers = sort_answers(annotations, use_gold=True), numbers_of(annotations)
+    fit, pair = fit_reliability(answers, numbers), answers.pair
 
     def of_others(values: Floats) -> Floats:
-        return ballots.per_item(values)[ballots.item] - np.bincount(turn, values)[turn]
+        return answers.per_item(values)[answers.item] - np.bincount(pair, values)[pair]
 
-    shared = of_others(np.ones(len(turn))) > 0
+    shared = of_others(np.ones(len(pair))) > 0
     weight = np.where(shared, of_others(fit.weights), np.nan)
     others = of_others(fit.weights * fit.corrected) / weight - fit.team_bias
-    gold = ballots.gold[ballots.item]
-    return ballots.in_given_order(np.where(gold != GAP, numbers[gold], others))
+    gold = answers.gold[answers.item]
+    return answers.in_given_order(np.where(gold != GAP, numbers[gold], others))
 
 
-def _turns(ballots: Ballots) -> Ints:
-    """Per answer, a number that one person's answers on one item share."""
-    return np.cumsum(np.diff(ballots.item * ballots.n_people + ballots.person, prepend=-1) > 0) - 1
-
-
-def _others_vote(ballots: Ballots) -> Reference:
-    """The weighted vote with each author's own answers taken out, in the ballots' order."""
-    fit, turn = fit_skills(ballots), _turns(ballots)
+def _others_vote(answers: SortedAnswers) -> tuple[Ints, Floats]:
+    """The weighted vote with each author's own answers taken out, in sorted order."""
+    fit, pair = fit_skills(answers), answers.pair
     weights, log_shares = np.maximum(fit.weights, 100 * TIE), np.log(fit.shares)
-    # Whoever does worse on gold than a guess is no yardstick, even for want of another.
-    weights *= (ballots.skill_ceilings() >= 1 / ballots.n_classes)[ballots.person]
-    table = ballots.label_counts(weights)
+    # Annotators who do worse on gold than chance get no weight, even if nobody else answered.
+    weights *= (answers.skill_ceilings() >= 1 / answers.n_classes)[answers.annotator]
+    table = answers.label_counts(weights)
 
-    # Taking one person out can unseat only the classes they gave, so a few leaders are enough.
-    new_label = (np.diff(turn, prepend=-1) > 0) | (np.diff(ballots.label, prepend=-1) != 0)
-    n_slots = min(int(np.bincount(turn, new_label).max()) + 3, np.diff(table.indptr).max())
+    # Removing an annotator lowers only the classes that they gave, so only each item's top few
+    # classes can win.
+    new_label = (np.diff(pair, prepend=-1) > 0) | (np.diff(answers.label, prepend=-1) != 0)
+    n_slots = min(int(np.bincount(pair, new_label).max()) + 3, np.diff(table.indptr).max())
     item = rows_of(table)
     order = np.lexsort((-table.data - log_shares[table.indices], item))
     slot = np.arange(len(item)) - table.indptr[item]
     kept = slot < n_slots
-    classes = np.full((n_slots, ballots.n_items), GAP)
+    classes = np.full((n_slots, answers.n_items), GAP)
     support = np.zeros(classes.shape)
     classes[slot[kept], item[kept]] = table.indices[order][kept]
     support[slot[kept], item[kept]] = table.data[order][kept]
 
-    classes, support = classes[:, ballots.item], support[:, ballots.item]
+    classes, support = classes[:, answers.item], support[:, answers.item]
     for rank, given in enumerate(classes):
-        support[rank] -= np.bincount(turn, weights * (given == ballots.label))[turn]
+        support[rank] -= np.bincount(pair, weights * (given == answers.label))[pair]
     backed = support > TIE
     scores = np.where(backed, support + log_shares[classes], -np.inf)
     top = np.where(backed.any(axis=0), scores.max(axis=0), 0)
@@ -148,4 +147,4 @@ def _others_vote(ballots: Ballots) -> Reference:
     codes = np.where(leads.sum(axis=0) == 1, (classes * leads).sum(axis=0), GAP)
     unbacked = np.maximum(1 - (fit.shares[classes] * backed).sum(axis=0), 0)
     odds = np.exp(scores - top).sum(axis=0) + unbacked * np.exp(-top)
-    return Reference(codes, 1 / odds)
+    return codes, 1 / odds

@@ -1,4 +1,4 @@
-"""How fast each person works beside the team, and who is far too fast."""
+"""How fast each annotator works beside the team, and who is far too fast."""
 
 from dataclasses import dataclass
 
@@ -8,7 +8,7 @@ import pandas as pd
 from labnoise.data.annotations.annotations import Annotations
 from labnoise.stats.arrays import Bools, Floats
 from labnoise.stats.counts import group_medians
-from labnoise.stats.exact import chance_of_at_most
+from labnoise.stats.exact import probability_at_most
 
 FAR_TOO_FAST = 1 / 3
 CLEARLY_FAST = 1 / 2
@@ -29,14 +29,14 @@ class Pace:
     too_fast: Bools
 
 
-def pace(annotations: Annotations) -> Pace:
-    """Split log times into an item's part and a person's, so easy items make nobody look fast."""
-    n_people = annotations.annotator.n_names
+def measure_pace(annotations: Annotations) -> Pace:
+    """Fit log time as an item effect plus an annotator effect: easy items make nobody fast."""
+    n_annotators = annotations.annotator.n_names
     seconds = annotations.seconds
     if seconds is None or not (seconds > 0).any():
-        return Pace(np.full(n_people, np.nan), np.zeros(n_people, bool))
+        return Pace(np.full(n_annotators, np.nan), np.zeros(n_annotators, bool))
     timed = np.isfinite(seconds) & (seconds >= 0)
-    person, item = annotations.annotator.codes[timed], annotations.item.codes[timed]
+    annotator, item = annotations.annotator.codes[timed], annotations.item.codes[timed]
     # A clock that rounds down gives zeros, which have no logarithm.
     logs = np.log(np.maximum(seconds[timed], seconds[seconds > 0].min() / 2))
     if annotations.time_limit is not None:
@@ -45,14 +45,13 @@ def pace(annotations: Annotations) -> Pace:
 
     own = logs
     for _ in range(POLISHING_ROUNDS):
-        rest = logs - group_medians(own, person, n_people)[person]
+        rest = logs - group_medians(own, annotator, n_annotators)[annotator]
         own = logs - group_medians(rest, item, annotations.item.n_names)[item]
-    usual = group_medians(own, person, n_people)
+    usual = group_medians(own, annotator, n_annotators)
     typical = np.nanmedian(usual)
 
-    answers = np.bincount(person, minlength=n_people)
-    unhurried = np.bincount(person[own - typical >= np.log(CLEARLY_FAST)], minlength=n_people)
+    answers = np.bincount(annotator, minlength=n_annotators)
+    unhurried = np.bincount(annotator, own - typical >= np.log(CLEARLY_FAST), n_annotators)
     ratio = np.exp(usual - typical)
-    return Pace(
-        ratio, (ratio < FAR_TOO_FAST) & (chance_of_at_most(unhurried, answers, 0.5) < FALSE_ALARM)
-    )
+    consistent = probability_at_most(unhurried, answers, 0.5) < FALSE_ALARM
+    return Pace(ratio, (ratio < FAR_TOO_FAST) & consistent)

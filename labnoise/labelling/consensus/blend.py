@@ -1,9 +1,9 @@
-"""The default for classes: a fitted model, held in check by a cautious vote.
+"""The default method for classes: a fitted model's posterior, mixed with a weighted vote.
 
-A model multiplies the evidence of an item's answers, as if people erred independently. Real people
-share mistakes, so it is too sure of itself and on some data loses to the plain vote. The cautious
-vote adds the evidence instead. It gets most of the say, unless that costs much by the model's own
-reckoning, as it does when people have strong confusions of their own.
+The model multiplies the evidence of an item's answers, as if annotators erred independently. Real
+annotators share mistakes, so it is overconfident, and on some data loses to the majority vote. The
+"cautious" vote averages the evidence instead. It gets most of the weight, unless the model expects
+that to cost much accuracy, as it does when annotators have strong confusions of their own.
 """
 
 from collections.abc import Callable
@@ -16,14 +16,14 @@ from scipy import sparse
 from labnoise.data.annotations.annotations import Annotations
 from labnoise.data.annotations.scales import Scale
 from labnoise.data.tables.coded import GAP
-from labnoise.labelling.consensus.ballots import TOKEN_WEIGHT, Ballots, ballots_of
 from labnoise.labelling.consensus.confusions import STRENGTH_DISCOUNT, can_learn, fit_confusions
 from labnoise.labelling.consensus.skills import fit_skills
+from labnoise.labelling.consensus.sorted_answers import TOKEN_WEIGHT, SortedAnswers, sort_answers
 from labnoise.labelling.consensus.vote import (
     TIE,
     Labels,
-    likeliest,
-    middle,
+    pick_largest,
+    pick_median,
     plain_median,
     plain_vote,
     preferred_classes,
@@ -32,10 +32,11 @@ from labnoise.labelling.label_counts import rows_of, values_at
 from labnoise.stats.arrays import Bools, Floats, Ints
 
 SHARES_TRIED = 14
-# In items. A model fitted to a handful of them has not earned more than its least share.
+# The mix may always cost this many items, so that a model fitted to few items gets little weight.
 MIN_ALLOWANCE = 2
 MIN_ODDS_RATIO = 2
-# With three answers an item or fewer, a fit absorbs shared mistakes and they cannot be seen.
+# How far confidence moves from the model towards the vote. It always moves a little, since shared
+# mistakes cannot be detected with three answers an item or fewer.
 MIN_DOUBT = 0.15
 MAX_DOUBT = 0.5
 
@@ -47,7 +48,7 @@ class Caution:
     Attributes:
         least_share: The model's smallest share of a class's score.
         most_cost: The accuracy that may be given up, were the model exactly right. It grows
-            as people are seen to share mistakes.
+            as annotators are seen to share mistakes.
     """
 
     least_share: float = 0.3
@@ -55,40 +56,40 @@ class Caution:
 
 
 @dataclass(frozen=True, eq=False)
-class Model:
+class FittedModel:
     """Each table is items × classes. `votes` are weighted by skill, and are part of `cautious`."""
 
-    ballots: Ballots
+    answers: SortedAnswers
     posterior: sparse.csr_array
     votes: sparse.csr_array
     cautious: sparse.csr_array
-    settled: bool
+    converged: bool
 
 
 def blend(annotations: Annotations, *, use_gold: bool) -> Labels:
     """`tied` marks the items on which the plain vote (or median) ties, however it was settled."""
-    ballots = ballots_of(annotations, use_gold=use_gold)
-    if ballots.n_classes > 1 and ballots.checked[ballots.item].any():
-        return mix_with_vote(annotations, fit_model(ballots), Caution())
+    answers = sort_answers(annotations, use_gold=use_gold)
+    if answers.n_classes > 1 and answers.checked[answers.item].any():
+        return mix_with_vote(annotations, fit_model(answers), Caution())
     plain = _plain(annotations)
-    return Labels(plain.codes, np.where(ballots.checked, plain.confidence, np.nan), plain.tied)
+    return Labels(plain.codes, np.where(answers.checked, plain.confidence, np.nan), plain.tied)
 
 
-def fit_model(ballots: Ballots, discount: float = STRENGTH_DISCOUNT) -> Model:
-    if not can_learn(ballots):
-        skills = fit_skills(ballots)
-        votes = ballots.vote_shares(np.maximum(skills.skill, TOKEN_WEIGHT)[ballots.person])
-        return Model(ballots, skills.posterior, votes, votes, skills.settled)
-    fit = fit_confusions(ballots, discount)
-    votes = ballots.vote_shares(np.maximum(fit.skill, TOKEN_WEIGHT)[ballots.person])
-    possible = _in_the_running(fit.posterior, votes)
+def fit_model(answers: SortedAnswers, discount: float = STRENGTH_DISCOUNT) -> FittedModel:
+    if not can_learn(answers):
+        skills = fit_skills(answers)
+        votes = answers.vote_shares(np.maximum(skills.skill, TOKEN_WEIGHT)[answers.annotator])
+        return FittedModel(answers, skills.posterior, votes, votes, skills.converged)
+    fit = fit_confusions(answers, discount)
+    votes = answers.vote_shares(np.maximum(fit.skill, TOKEN_WEIGHT)[answers.annotator])
+    possible = _candidate_classes(fit.posterior, votes)
     posterior = sparse.csr_array(fit.posterior * (possible & (fit.posterior > TIE)))
     cautious = (votes + sparse.csr_array(fit.one_at_a_time * possible)) / 2
-    return Model(ballots, posterior, votes, cautious, fit.settled)
+    return FittedModel(answers, posterior, votes, cautious, fit.converged)
 
 
-def _in_the_running(posterior: Floats, votes: sparse.csr_array) -> Bools:
-    """A class that nobody gave must owe its chance to the answers, not to being common."""
+def _candidate_classes(posterior: Floats, votes: sparse.csr_array) -> Bools:
+    """Items × classes: those that were given, or whose odds the answers clearly raise."""
     given = votes.toarray() > 0
     answered = given.any(axis=1)
     usual = posterior[answered].mean(axis=0)
@@ -96,23 +97,23 @@ def _in_the_running(posterior: Floats, votes: sparse.csr_array) -> Bools:
     return given | (raised & answered[:, None])
 
 
-def mix_with_vote(annotations: Annotations, model: Model, caution: Caution) -> Labels:
-    choose: Callable[[sparse.csr_array], Labels] = middle
+def mix_with_vote(annotations: Annotations, model: FittedModel, caution: Caution) -> Labels:
+    choose: Callable[[sparse.csr_array], Labels] = pick_median
     if annotations.scale != Scale.ORDINAL:
-        choose = partial(likeliest, by_preference=preferred_classes(annotations))
-    excess = overcounting(model.ballots, model.posterior)
+        choose = partial(pick_largest, by_preference=preferred_classes(annotations))
+    excess = design_effect(model.answers, model.posterior)
     share = _models_share(model, choose, caution.least_share, caution.most_cost * excess)
     chosen = choose(share * model.posterior + (1 - share) * model.cautious)
     confidence = confidence_in(chosen.codes, model.posterior, model.votes, excess)
-    return Labels(chosen.codes, confidence, chosen.tied | _plain(annotations).tied, model.settled)
+    return Labels(chosen.codes, confidence, chosen.tied | _plain(annotations).tied, model.converged)
 
 
 def _models_share(
-    model: Model, choose: Callable[[sparse.csr_array], Labels], least: float, most_cost: float
+    model: FittedModel, choose: Callable[[sparse.csr_array], Labels], least: float, most_cost: float
 ) -> float:
     """The least share at which the model expects the mix to be nearly as accurate as itself."""
     own = choose(model.posterior).codes
-    open_items = (own != GAP) & (model.ballots.gold == GAP)
+    open_items = (own != GAP) & (model.answers.gold == GAP)
     disputed = np.flatnonzero(open_items & (own != choose(model.cautious).codes))
     posterior, cautious = model.posterior[disputed], model.cautious[disputed]
     allowance = max(most_cost * open_items.sum(), MIN_ALLOWANCE)
@@ -131,27 +132,28 @@ def _plain(annotations: Annotations) -> Labels:
 
 
 def confidence_in(
-    codes: Ints, posterior: sparse.csr_array, votes: sparse.csr_array, overcounting: float
+    codes: Ints, posterior: sparse.csr_array, votes: sparse.csr_array, excess: float
 ) -> Floats:
     """The model's probability, moved towards the vote's share as far as mistakes go together."""
-    chance, support = values_at(posterior, codes), values_at(votes, codes)
-    doubt = min(MIN_DOUBT + 1 - 1 / overcounting, MAX_DOUBT)
-    # A few votes that agree are no proof, so they never lift the model's figure past even odds.
-    confidence = np.minimum(chance + doubt * (support - chance), np.maximum(chance, 0.5))
+    probability, support = values_at(posterior, codes), values_at(votes, codes)
+    doubt = min(MIN_DOUBT + 1 - 1 / excess, MAX_DOUBT)
+    # A few answers that agree prove little, so the vote may raise confidence to 0.5 at most.
+    ceiling = np.maximum(probability, 0.5)
+    confidence = np.minimum(probability + doubt * (support - probability), ceiling)
     return np.where(codes == GAP, np.nan, np.minimum(confidence, 1))
 
 
-def overcounting(ballots: Ballots, posterior: sparse.csr_array) -> float:
+def design_effect(answers: SortedAnswers, posterior: sparse.csr_array) -> float:
     """How many answers it takes to be worth an independent one: 1 if nobody shares mistakes.
 
     Shared mistakes make the number of right answers on an item vary more than independent ones
     would. The ratio of the two variances is the design effect of survey sampling.
     """
-    checked = 1.0 * ballots.checked[ballots.item]
-    right = ballots.per_person(posterior[ballots.item, ballots.label] * checked)
-    accuracy = (right / np.maximum(ballots.per_person(checked), 1))[ballots.person] * checked
-    expected, independent = ballots.per_item(accuracy), accuracy @ (1 - accuracy)
-    counts = ballots.label_counts(checked)
+    checked = 1.0 * answers.checked[answers.item]
+    right = answers.per_annotator(posterior[answers.item, answers.label] * checked)
+    accuracy = (right / np.maximum(answers.per_annotator(checked), 1))[answers.annotator] * checked
+    expected, independent = answers.per_item(accuracy), accuracy @ (1 - accuracy)
+    counts = answers.label_counts(checked)
     backed = posterior * counts
     squares = (backed * counts).sum() - 2 * backed.data @ expected[rows_of(backed)]
     observed = squares + expected @ expected

@@ -1,8 +1,8 @@
-"""Each person's confusion matrix, drawn towards the team's, with an allowance for hard items.
+"""Each annotator's confusion matrix, drawn towards the team's, with an allowance for hard items.
 
 This is Dawid and Skene's model with two changes. A matrix is shrunk towards the team's pattern
-of mistakes at the person's own overall accuracy, as strongly as the data suggest. And an item
-may be hard, in which case people mostly fall back on their habits, so their agreement on it
+of mistakes at the annotator's own overall accuracy, as strongly as the data suggest. And an item
+may be hard, in which case annotators mostly fall back on their habits, so their agreement on it
 shows less.
 """
 
@@ -11,12 +11,12 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import gammaln
 
-from labnoise.labelling.consensus.ballots import (
-    MAX_ROUNDS,
+from labnoise.labelling.consensus.sorted_answers import (
+    MAX_ITERATIONS,
     PRIOR_ANSWERS,
     RULED_OUT,
-    Ballots,
-    has_settled,
+    SortedAnswers,
+    has_converged,
     normalise_logs,
 )
 from labnoise.stats.arrays import Floats
@@ -27,8 +27,8 @@ MAX_MATRIX_CELLS = 4_000_000
 MAX_ITEM_CELLS = 10_000_000
 GUESSED_IF_HARD = 0.6
 STRENGTHS = 2.0 ** np.arange(1, 9)
-ROUNDS_THAT_CHOOSE_STRENGTH = (0, 5, 10)
-# Expected counts scatter less than real ones, so their evidence overstates how alike people are.
+ITERATIONS_THAT_CHOOSE_STRENGTH = (0, 5, 10)
+# EM's expected counts vary less than real counts, which overstates the prior's strength.
 STRENGTH_DISCOUNT = 0.3
 
 
@@ -38,37 +38,37 @@ class ConfusionFit:
     Attributes:
         posterior: Items × classes.
         one_at_a_time: Items × classes: the mean of the posteriors that each answer gives alone.
-        skill: Each person's accuracy beyond chance, 0 to 1.
+        skill: Each annotator's accuracy beyond chance, 0 to 1.
     """
 
     posterior: Floats
     one_at_a_time: Floats
     skill: Floats
-    settled: bool
+    converged: bool
 
 
-def can_learn(ballots: Ballots) -> bool:
+def can_learn(answers: SortedAnswers) -> bool:
     """Whether full matrices fit in memory and, if classes are many, have answers to fill them."""
-    matrix_rows = ballots.n_people * ballots.n_classes
-    filled = len(ballots.item) >= ANSWERS_A_CLASS * matrix_rows
-    affordable = ballots.n_items * ballots.n_classes <= MAX_ITEM_CELLS
-    return matrix_rows * ballots.n_classes <= MAX_MATRIX_CELLS and (
-        ballots.n_classes <= FEW_CLASSES or (filled and affordable)
+    matrix_rows = answers.n_annotators * answers.n_classes
+    filled = len(answers.item) >= ANSWERS_A_CLASS * matrix_rows
+    affordable = answers.n_items * answers.n_classes <= MAX_ITEM_CELLS
+    return matrix_rows * answers.n_classes <= MAX_MATRIX_CELLS and (
+        answers.n_classes <= FEW_CLASSES or (filled and affordable)
     )
 
 
-def fit_confusions(ballots: Ballots, discount: float = STRENGTH_DISCOUNT) -> ConfusionFit:
-    """Fit by EM. Tables of counts and chances are people × given class × true class."""
-    n_classes, known = ballots.n_classes, ballots.known
-    shape = (ballots.n_people, n_classes, n_classes)
-    answers = ballots.by_person_and_label().astype(np.float32)
-    # An answer that nothing checks would only vouch for itself.
-    evidence = answers.multiply(ballots.checked[:, None]).tocsr().T
-    is_gold = np.eye(n_classes)[ballots.gold[known]]
+def fit_confusions(answers: SortedAnswers, discount: float = STRENGTH_DISCOUNT) -> ConfusionFit:
+    """Fit by EM. Tables of counts and probabilities are annotators × given class × true class."""
+    n_classes, known = answers.n_classes, answers.known
+    shape = (answers.n_annotators, n_classes, n_classes)
+    incidence = answers.by_annotator_and_label().astype(np.float32)
+    # Learn only from items with gold or a second annotator: a lone answer always looks right.
+    evidence = incidence.multiply(answers.checked[:, None]).tocsr().T
+    is_gold = np.eye(n_classes)[answers.gold[known]]
     anchors = np.tile(RULED_OUT * (1 - is_gold), 2)
-    answered = (ballots.per_item() > 0).astype(np.float32)
+    answered = (answers.per_item() > 0).astype(np.float32)
 
-    start = ballots.vote_shares(ballots.starting_weights()).toarray()
+    start = answers.vote_shares(answers.starting_weights()).toarray()
     start[known] = is_gold
     counts = (evidence @ start).reshape(shape)
     shares, hard_share = _smoothed(answered @ start), 0.5
@@ -76,16 +76,16 @@ def fit_confusions(ballots: Ballots, discount: float = STRENGTH_DISCOUNT) -> Con
     habits = (habits / habits.sum(axis=1, keepdims=True))[:, :, None]
 
     history: list[float] = []
-    while len(history) < MAX_ROUNDS and not has_settled(history, len(ballots.item)):
+    while len(history) < MAX_ITERATIONS and not has_converged(history, len(answers.item)):
         expected = _team_pattern_at_own_accuracy(counts)
-        if len(history) in ROUNDS_THAT_CHOOSE_STRENGTH:
+        if len(history) in ITERATIONS_THAT_CHOOSE_STRENGTH:
             strength = discount * _likeliest_strength(counts, expected)
         easy = (counts + strength * expected) / (counts.sum(axis=1, keepdims=True) + strength)
         hard = (1 - GUESSED_IF_HARD) * easy + GUESSED_IF_HARD * habits
 
         # Items × (easy, hard) × classes, in single precision: this is where the time goes.
         logs = np.log(np.concatenate([easy, hard], axis=2)).astype(np.float32)
-        joint = answers @ logs.reshape(-1, 2 * n_classes)
+        joint = incidence @ logs.reshape(-1, 2 * n_classes)
         joint += np.log(np.outer([1 - hard_share, hard_share], shares).ravel()).astype(np.float32)
         joint[known] += anchors
         history.append(normalise_logs(joint))
@@ -100,8 +100,8 @@ def fit_confusions(ballots: Ballots, discount: float = STRENGTH_DISCOUNT) -> Con
     chance = easy @ shares @ shares
     skill = np.clip((accuracy - chance) / (1 - chance), 0, 1)
     alone = (easy * shares / (easy @ shares)[:, :, None]).reshape(-1, n_classes)
-    one_at_a_time = answers @ alone / np.maximum(ballots.per_item(), 1)[:, None]
-    return ConfusionFit(posterior, one_at_a_time, skill, has_settled(history, len(ballots.item)))
+    one_at_a_time = incidence @ alone / np.maximum(answers.per_item(), 1)[:, None]
+    return ConfusionFit(posterior, one_at_a_time, skill, has_converged(history, len(answers.item)))
 
 
 def _smoothed(counts: Floats) -> Floats:
@@ -109,12 +109,12 @@ def _smoothed(counts: Floats) -> Floats:
 
 
 def _team_pattern_at_own_accuracy(counts: Floats) -> Floats:
-    """The team's matrix, with the odds of a right answer scaled to fit each person."""
+    """The team's matrix, with the odds of a right answer scaled to fit each annotator."""
     n_classes = counts.shape[1]
     right = np.eye(n_classes)
     pooled = counts.sum(axis=0) + right + 1 / n_classes
     overall = np.trace(pooled) / pooled.sum()
-    # Half of the pattern is even, or a class could drift until it meant something else.
+    # Averaged with evenly spread mistakes, so that EM cannot swap the meanings of two classes.
     even = np.where(right, overall, (1 - overall) / (n_classes - 1))
     pattern = (pooled / pooled.sum(axis=0) + even) / 2
 

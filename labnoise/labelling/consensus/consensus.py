@@ -97,20 +97,20 @@ def _combine(annotations: Annotations, method: str, *, use_gold: bool) -> Labels
         exact = numbers_of(annotations)[gold]
         values, low, high = np.where(known, exact, [found.values, found.low, found.high])
         confidence = np.where(known, 1.0, found.confidence)
-        return Numbers(values, low, high, confidence, found.close, found.settled)
+        return Numbers(values, low, high, confidence, found.close, found.converged)
     labels = labels_by(method, annotations, use_gold=use_gold)
     codes, confidence = np.where(known, gold, labels.codes), np.where(known, 1.0, labels.confidence)
-    return Labels(codes, confidence, labels.tied & ~known, labels.settled)
+    return Labels(codes, confidence, labels.tied & ~known, labels.converged)
 
 
 def _table(annotations: Annotations, labels: Labels | Numbers) -> pd.DataFrame:
-    votes = count_labels(annotations.item, annotations.label)
+    counts = count_labels(annotations.item, annotations.label)
     label: ArrayLike
     if isinstance(labels, Numbers):
         label, extra = labels.values, {"low": labels.low, "high": labels.high}
     else:
         label = annotations.label.decode(labels.codes)
-        extra = {"votes": values_at(votes.counts, labels.codes).astype(int)}
+        extra = {"votes": values_at(counts.table, labels.codes).astype(int)}
     return pd.DataFrame(
         {
             "item": annotations.item.names,
@@ -118,7 +118,7 @@ def _table(annotations: Annotations, labels: Labels | Numbers) -> pd.DataFrame:
             "confidence": labels.confidence,
             "tied": isinstance(labels, Labels) and labels.tied,
             **extra,
-            "answers": votes.answers.astype(int),
+            "answers": counts.answers.astype(int),
             "gold": annotations.gold_codes != GAP,
         }
     )

@@ -1,4 +1,4 @@
-"""Dawid and Skene's model as published: a free confusion matrix per person, fitted by plain EM.
+"""Dawid and Skene's model as published: a free confusion matrix per annotator, fitted by plain EM.
 
 Dawid and Skene 1979, Applied Statistics 28(1).
 """
@@ -10,11 +10,11 @@ import pandas as pd
 from scipy import sparse
 
 from labnoise.data.tables.coded import GAP
-from labnoise.labelling.consensus.ballots import (
-    MAX_ROUNDS,
+from labnoise.labelling.consensus.sorted_answers import (
+    MAX_ITERATIONS,
     RULED_OUT,
-    Ballots,
-    has_settled,
+    SortedAnswers,
+    has_converged,
     normalise_logs,
 )
 from labnoise.labelling.consensus.vote import TIE
@@ -32,7 +32,7 @@ class DawidSkeneFit:
 
     posterior: sparse.csr_array
     shares: Floats
-    settled: bool
+    converged: bool
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,40 +41,40 @@ class _Layout:
 
     Attributes:
         classes: Items × slots, `GAP` in a slot that is not used.
-        answers: Times a table of cells, it gives each item's and slot's sum over the answers.
-        matrix_row: Per cell, a number for its person and true class.
+        incidence: Which cells each item's answers touch. `incidence @ cells` sums over them.
+        matrix_row: Per cell, a number for its annotator and true class.
     """
 
     classes: Ints
-    answers: sparse.csr_array
+    incidence: sparse.csr_array
     matrix_row: Ints
 
 
-def fit_dawid_skene(ballots: Ballots) -> DawidSkeneFit:
+def fit_dawid_skene(answers: SortedAnswers) -> DawidSkeneFit:
     """Start from the vote shares. Items with gold keep their gold label throughout."""
-    n_classes = ballots.n_classes
-    start = ballots.vote_shares(ballots.starting_weights())
-    fits = max(ballots.n_items, ballots.n_people * n_classes) * n_classes <= MAX_CELLS
-    layout = _every_class(ballots) if fits else _given_classes(ballots, start)
+    n_classes = answers.n_classes
+    start = answers.vote_shares(answers.starting_weights())
+    fits = max(answers.n_items, answers.n_annotators * n_classes) * n_classes <= MAX_CELLS
+    layout = _every_class(answers) if fits else _given_classes(answers, start)
     classes, matrix_row = layout.classes, layout.matrix_row
-    answers = layout.answers.astype(np.float32)
-    gold = ballots.gold[:, None]
+    incidence = layout.incidence.astype(np.float32)
+    gold = answers.gold[:, None]
     ruled_out = np.nonzero((classes == GAP) | ((gold != GAP) & (classes != gold)))
-    unanswered = np.flatnonzero(ballots.per_item() == 0)
+    unanswered = np.flatnonzero(answers.per_item() == 0)
 
     posterior = start.toarray() if fits else _look_up(start, classes)
-    posterior[ballots.known] = (classes == gold)[ballots.known]
+    posterior[answers.known] = (classes == gold)[answers.known]
     posterior = posterior.astype(np.float32)
     history: list[float] = []
-    while len(history) < MAX_ROUNDS and not has_settled(history, len(ballots.item)):
+    while len(history) < MAX_ITERATIONS and not has_converged(history, len(answers.item)):
         if fits:
             totals = np.einsum("ik->k", posterior, dtype=float)
         else:
             totals = np.bincount(classes.ravel() + 1, posterior.ravel(), n_classes + 1)[1:]
         shares = np.maximum(totals / totals.sum(), FLOOR)
-        counts = np.maximum(answers.T @ posterior.reshape(answers.shape[0], -1), FLOOR)
-        chances = counts / np.bincount(matrix_row.ravel(), counts.ravel())[matrix_row]
-        posterior = (answers @ np.log(chances).astype(np.float32)).reshape(classes.shape)
+        counts = np.maximum(incidence.T @ posterior.reshape(incidence.shape[0], -1), FLOOR)
+        probabilities = counts / np.bincount(matrix_row.ravel(), counts.ravel())[matrix_row]
+        posterior = (incidence @ np.log(probabilities).astype(np.float32)).reshape(classes.shape)
         log_shares = np.log(shares).astype(np.float32)
         posterior += log_shares if fits else log_shares[classes]
         posterior[ruled_out] = RULED_OUT
@@ -84,33 +84,33 @@ def fit_dawid_skene(ballots: Ballots) -> DawidSkeneFit:
     kept = posterior > TIE
     ends = np.append(0, np.cumsum(kept.sum(axis=1)))
     table = sparse.csr_array((posterior[kept].astype(float), classes[kept], ends), start.shape)
-    return DawidSkeneFit(table, shares, has_settled(history, len(ballots.item)))
+    return DawidSkeneFit(table, shares, has_converged(history, len(answers.item)))
 
 
-def _every_class(ballots: Ballots) -> _Layout:
-    n_classes = ballots.n_classes
-    rows = np.arange(ballots.n_people * n_classes).reshape(-1, n_classes)
-    classes = np.tile(np.arange(n_classes), (ballots.n_items, 1))
-    return _Layout(classes, ballots.by_person_and_label(), np.repeat(rows, n_classes, axis=0))
+def _every_class(answers: SortedAnswers) -> _Layout:
+    n_classes = answers.n_classes
+    rows = np.arange(answers.n_annotators * n_classes).reshape(-1, n_classes)
+    classes = np.tile(np.arange(n_classes), (answers.n_items, 1))
+    return _Layout(classes, answers.by_annotator_and_label(), np.repeat(rows, n_classes, axis=0))
 
 
-def _given_classes(ballots: Ballots, votes: sparse.csr_array) -> _Layout:
+def _given_classes(answers: SortedAnswers, votes: sparse.csr_array) -> _Layout:
     """Where full tables would not fit in memory, an item may have only its most given classes."""
-    n_classes, cells = ballots.n_classes, votes.tocoo()
+    n_classes, cells = answers.n_classes, votes.tocoo()
     order = np.lexsort((-cells.data, cells.row))
     slot = np.arange(len(order)) - votes.indptr[cells.row]
     kept = slot < MAX_CANDIDATES
-    classes = np.full((ballots.n_items, slot[kept].max() + 1), GAP)
+    classes = np.full((answers.n_items, slot[kept].max() + 1), GAP)
     classes[cells.row[kept], slot[kept]] = cells.col[order][kept]
-    classes[ballots.known] = GAP
-    classes[ballots.known, 0] = ballots.gold[ballots.known]
+    classes[answers.known] = GAP
+    classes[answers.known, 0] = answers.gold[answers.known]
 
-    answer, slot = np.nonzero((classes != GAP)[ballots.item])
-    item = ballots.item[answer]
-    row = pd.factorize(ballots.person[answer] * n_classes + classes[item, slot])[0]
-    cell, keys = pd.factorize(row * n_classes + ballots.label[answer])
-    answers = sparse_counts(item * classes.shape[1] + slot, cell, (classes.size, len(keys)))
-    return _Layout(classes, answers, keys[:, None] // n_classes)
+    answer, slot = np.nonzero((classes != GAP)[answers.item])
+    item = answers.item[answer]
+    row = pd.factorize(answers.annotator[answer] * n_classes + classes[item, slot])[0]
+    cell, keys = pd.factorize(row * n_classes + answers.label[answer])
+    incidence = sparse_counts(item * classes.shape[1] + slot, cell, (classes.size, len(keys)))
+    return _Layout(classes, incidence, keys[:, None] // n_classes)
 
 
 def _look_up(table: sparse.csr_array, classes: Ints) -> Floats:

@@ -7,12 +7,12 @@ import numpy as np
 from labnoise.data.annotations.annotations import Annotations
 from labnoise.data.annotations.scales import NUMERIC, Scale
 from labnoise.errors import InputError, listed, unknown_name
-from labnoise.labelling.consensus.ballots import ballots_of
 from labnoise.labelling.consensus.blend import blend
 from labnoise.labelling.consensus.dawid_skene import fit_dawid_skene
+from labnoise.labelling.consensus.sorted_answers import sort_answers
 from labnoise.labelling.consensus.vote import (
     Labels,
-    likeliest,
+    pick_largest,
     plain_median,
     plain_vote,
     preferred_classes,
@@ -59,9 +59,9 @@ def labels_by(method: str, annotations: Annotations, *, use_gold: bool) -> Label
     vote = plain_vote(annotations)
     if method == "majority":
         return vote
-    ballots = ballots_of(annotations, use_gold=use_gold)
-    if not ballots.checked[ballots.item].any():
-        return replace(vote, confidence=np.full(ballots.n_items, np.nan))
-    fit = fit_dawid_skene(ballots)
-    labels = likeliest(fit.posterior, preferred_classes(annotations))
-    return replace(labels, tied=labels.tied | vote.tied, settled=fit.settled)
+    answers = sort_answers(annotations, use_gold=use_gold)
+    if not answers.checked[answers.item].any():
+        return replace(vote, confidence=np.full(answers.n_items, np.nan))
+    fit = fit_dawid_skene(answers)
+    labels = pick_largest(fit.posterior, preferred_classes(annotations))
+    return replace(labels, tied=labels.tied | vote.tied, converged=fit.converged)

@@ -1,7 +1,7 @@
-"""One skill per person: they know the label, or else answer from habit.
+"""One skill per annotator: they know the label, or else answer from habit.
 
 Under this model the consensus is a weighted vote. Memory is linear in the answers however many
-classes there are, and one person's vote can be taken out again by subtraction.
+classes there are, and one annotator's answer can be taken out again by subtraction.
 """
 
 from dataclasses import dataclass
@@ -10,7 +10,12 @@ import numpy as np
 from scipy import sparse
 
 from labnoise.data.tables.coded import GAP
-from labnoise.labelling.consensus.ballots import MAX_ROUNDS, PRIOR_ANSWERS, Ballots, has_settled
+from labnoise.labelling.consensus.sorted_answers import (
+    MAX_ITERATIONS,
+    PRIOR_ANSWERS,
+    SortedAnswers,
+    has_converged,
+)
 from labnoise.stats.arrays import Floats, Ints
 from labnoise.stats.counts import sparse_counts
 
@@ -20,7 +25,7 @@ class SkillFit:
     """
     Attributes:
         posterior: Items × classes, for the classes that someone gave.
-        skill: Per person, the chance of knowing the label.
+        skill: Per annotator, the probability of knowing the label.
         weights: Per answer, the log odds that it adds to its class.
         shares: Per class, its share of the items.
     """
@@ -29,33 +34,33 @@ class SkillFit:
     skill: Floats
     weights: Floats
     shares: Floats
-    settled: bool
+    converged: bool
 
 
-def fit_skills(ballots: Ballots) -> SkillFit:
+def fit_skills(answers: SortedAnswers) -> SkillFit:
     """Fit by EM. A candidate is a class that someone gave to an item."""
-    n_classes, person, label = ballots.n_classes, ballots.person, ballots.label
-    candidates, candidate = np.unique(ballots.item * n_classes + label, return_inverse=True)
+    n_classes, annotator, label = answers.n_classes, answers.annotator, answers.label
+    candidates, candidate = np.unique(answers.item * n_classes + label, return_inverse=True)
     items, classes = np.divmod(candidates, n_classes)
-    anchored = np.flatnonzero(ballots.gold[items] != GAP)
-    is_gold = (ballots.gold[items] == classes)[anchored]
-    uses, use = np.unique(person * n_classes + label, return_inverse=True)
+    anchored = np.flatnonzero(answers.gold[items] != GAP)
+    is_gold = (answers.gold[items] == classes)[anchored]
+    uses, use = np.unique(annotator * n_classes + label, return_inverse=True)
     users, used = np.divmod(uses, n_classes)
-    # An answer that nothing checks would only vouch for itself.
-    checked = ballots.checked[ballots.item].astype(float)
-    answers = sparse_counts(candidate, use, (len(candidates), len(uses)))
-    evidence = sparse_counts(candidate, use, answers.shape, checked).T
-    given, marked = np.bincount(use, checked), ballots.per_person(checked)
+    # Learn only from items with gold or a second annotator: a lone answer always looks right.
+    checked = answers.checked[answers.item].astype(float)
+    incidence = sparse_counts(candidate, use, (len(candidates), len(uses)))
+    evidence = sparse_counts(candidate, use, incidence.shape, checked).T
+    given, marked = np.bincount(use, checked), answers.per_annotator(checked)
 
-    start, ceilings = ballots.starting_weights(), ballots.skill_ceilings()
-    posterior: Floats = np.bincount(candidate, start).astype(float) / ballots.per_item(start)[items]
+    start, ceilings = answers.starting_weights(), answers.skill_ceilings()
+    posterior: Floats = np.bincount(candidate, start).astype(float) / answers.per_item(start)[items]
     posterior[anchored] = is_gold
     knew_if_right = np.full(len(uses), 0.7)
     history: list[float] = []
-    while len(history) < MAX_ROUNDS and not has_settled(history, len(label)):
+    while len(history) < MAX_ITERATIONS and not has_converged(history, len(label)):
         knew = (evidence @ posterior) * knew_if_right
         team_skill = (knew.sum() + 1) / (marked.sum() + 2)
-        known = np.bincount(users, knew, ballots.n_people)
+        known = np.bincount(users, knew, answers.n_annotators)
         skill = (known + PRIOR_ANSWERS * team_skill) / (marked + PRIOR_ANSWERS)
         skill = np.minimum(skill, ceilings)
         guesses = given - knew
@@ -67,15 +72,15 @@ def fit_skills(ballots: Ballots) -> SkillFit:
         weights = np.log1p(skill[users] / guessing)
 
         shares = (np.bincount(classes, posterior, n_classes) + 1) / (posterior.sum() + n_classes)
-        posterior, totals = candidate_chances(items, answers @ weights, shares[classes])
+        posterior, totals = candidate_probabilities(items, incidence @ weights, shares[classes])
         posterior[anchored] = is_gold
         history.append(totals.sum() + np.bincount(use) @ np.log(guessing))
 
-    table = sparse_counts(items, classes, (ballots.n_items, n_classes), posterior)
-    return SkillFit(table, skill, weights[use], shares, has_settled(history, len(label)))
+    table = sparse_counts(items, classes, (answers.n_items, n_classes), posterior)
+    return SkillFit(table, skill, weights[use], shares, has_converged(history, len(label)))
 
 
-def candidate_chances(group: Ints, support: Floats, shares: Floats) -> tuple[Floats, Floats]:
+def candidate_probabilities(group: Ints, support: Floats, shares: Floats) -> tuple[Floats, Floats]:
     """Each candidate's probability within its group, and the log of each group's total odds.
 
     The classes that nobody gave keep their shares, so a group's probabilities sum to under 1.

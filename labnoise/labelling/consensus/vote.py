@@ -17,24 +17,24 @@ TIE = 1e-6
 class Labels:
     """A label code per item. An item without answers has `GAP`, and a confidence of NaN.
 
-    `settled` is False if a fit ran out of rounds.
+    `converged` is False if a fit ran out of iterations.
     """
 
     codes: Ints
     confidence: Floats
     tied: Bools
-    settled: bool = True
+    converged: bool = True
 
 
 def plain_vote(annotations: Annotations) -> Labels:
     """Each item's most frequent answer, with its share of the votes. Ignores gold."""
-    votes = count_labels(annotations.item, annotations.label)
-    return likeliest(votes.counts, preferred_classes(annotations))
+    counts = count_labels(annotations.item, annotations.label)
+    return pick_largest(counts.table, preferred_classes(annotations))
 
 
 def plain_median(annotations: Annotations) -> Labels:
     """Each item's middle answer, with its share of the votes. Ignores gold."""
-    return middle(count_labels(annotations.item, annotations.label).counts)
+    return pick_median(count_labels(annotations.item, annotations.label).table)
 
 
 def preferred_classes(annotations: Annotations) -> Ints:
@@ -43,7 +43,7 @@ def preferred_classes(annotations: Annotations) -> Ints:
     return np.argsort(-used, kind="stable")
 
 
-def likeliest(table: sparse.csr_array, by_preference: Ints) -> Labels:
+def pick_largest(table: sparse.csr_array, by_preference: Ints) -> Labels:
     """The largest column of each row, with its share of the row."""
     n_rows, row = table.shape[0], rows_of(table)
     most = np.zeros(n_rows)
@@ -58,7 +58,7 @@ def likeliest(table: sparse.csr_array, by_preference: Ints) -> Labels:
     )
 
 
-def middle(table: sparse.csr_array) -> Labels:
+def pick_median(table: sparse.csr_array) -> Labels:
     """The column at which each row reaches half of its sum; the lower one on a tie."""
     table = table.sorted_indices()
     n_rows, row = table.shape[0], rows_of(table)

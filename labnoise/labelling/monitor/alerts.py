@@ -13,33 +13,33 @@ import numpy as np
 
 from labnoise.stats.arrays import Floats, Ints
 from labnoise.stats.estimate import Z95
-from labnoise.stats.exact import chance_of_at_least, chance_of_at_most
+from labnoise.stats.exact import probability_at_least, probability_at_most
 from labnoise.stats.intervals import mean_of_shares
 
 LONGEST_WINDOW = 26  # checks
 RECENT_CHECKS = 12
 RECENT_ITEMS = 500
-RECENT_MISSES = 25  # that the bar allows; a high bar takes more than RECENT_ITEMS to clear
+RECENT_MISSES = 25  # a window grows until the threshold allows this many misses
 
-# How rarely work that is just at the bar would look this bad. Small windows are many and hardly
-# overlap, so they get the stricter level, which eases to the other at SMALL_WINDOW items.
+# Significance levels for an alert. There are many small windows, nearly independent, so they get
+# the strict level. It rises to ALERT_LEVEL for windows of SMALL_WINDOW items.
 STRICT_ALERT_LEVEL, ALERT_LEVEL, SMALL_WINDOW = 0.001, 0.01, 100
 DOUBT_LEVEL = 0.05
 CLEARING_LEVEL = 0.025
-POOR_ODDS = 1.5  # times the bar's odds of a miss: 92.7% for a bar of 95%
+POOR_ODDS = 1.5  # times the threshold's odds of a miss: 92.7% for a threshold of 95%
 
 
 class State(IntEnum):
     """From best to worst."""
 
-    CLEAR = 0  # the recent interval lies above the bar
+    CLEAR = 0  # the recent interval lies above the threshold
     OPEN = 1  # too little evidence either way
-    DOUBTFUL = 2  # looks below the bar
+    DOUBTFUL = 2  # looks below the threshold
     ALERT = 3
 
 
 @dataclass(frozen=True, eq=False)
-class Evidence:
+class Outcomes:
     """One entry per outcome, in the order of batches. Higher shares are better.
 
     Attributes:
@@ -55,7 +55,7 @@ class Evidence:
 
 
 @dataclass(frozen=True, eq=False)
-class Verdicts:
+class Check:
     """Each series' state after one check, and the window of batches that it rests on."""
 
     batch: int
@@ -67,31 +67,31 @@ class Verdicts:
 
 
 def watch(
-    evidence: Evidence, bar: float, *, averaged: bool = False, shared_by: int = 1
-) -> Iterator[Verdicts]:
-    """Judge every series against `bar`, or their plain mean if `averaged`, at each check.
+    outcomes: Outcomes, threshold: float, *, averaged: bool = False, shared_by: int = 1
+) -> Iterator[Check]:
+    """Judge every series against `threshold`, or their plain mean if `averaged`, at each check.
 
     The alert level is split `shared_by` ways, so that many series raise no more alarms than one.
     """
-    batches, check = np.unique(evidence.batch, return_inverse=True)
-    n_series = int(evidence.series.max(initial=0)) + 1
-    judge = _Judge(1 if averaged else n_series, bar, shared_by)
-    for now, (hits, trials) in enumerate(_windows(evidence, check, n_series, len(batches))):
+    batches, check = np.unique(outcomes.batch, return_inverse=True)
+    n_series = int(outcomes.series.max(initial=0)) + 1
+    judge = _Judge(1 if averaged else n_series, threshold, shared_by)
+    for now, (hits, trials) in enumerate(_windows(outcomes, check, n_series, len(batches))):
         if averaged:
             hits, trials = (row[None] for row in mean_of_shares(hits, trials))
         state, first, last, *counts = judge.update(now, hits, trials)
-        yield Verdicts(int(batches[now]), state, batches[first], batches[last], *counts)
+        yield Check(int(batches[now]), state, batches[first], batches[last], *counts)
 
 
-def _windows(evidence: Evidence, check: Ints, n_series: int, n_checks: int) -> Iterator[Floats]:
+def _windows(outcomes: Outcomes, check: Ints, n_series: int, n_checks: int) -> Iterator[Floats]:
     """For each check: (hits, trials) × series × windows, from the shortest to the longest."""
-    by_subject = np.argsort(evidence.subject, kind="stable")
-    again = np.diff(evidence.subject[by_subject]) == 0
+    by_subject = np.argsort(outcomes.subject, kind="stable")
+    again = np.diff(outcomes.subject[by_subject]) == 0
     replaces = np.full(len(check), -1)
     replaces[by_subject[1:][again]] = by_subject[:-1][again]
-    counts = np.stack([evidence.hits, evidence.trials]) * (evidence.series >= 0)
+    counts = np.stack([outcomes.hits, outcomes.trials]) * (outcomes.series >= 0)
     starts = np.searchsorted(check, np.arange(n_checks + 1))
-    series = np.maximum(evidence.series, 0)
+    series = np.maximum(outcomes.series, 0)
     by_age = np.zeros((2, n_series, LONGEST_WINDOW))
     for now in range(n_checks):
         new = slice(starts[now], starts[now + 1])
@@ -108,12 +108,12 @@ def _windows(evidence: Evidence, check: Ints, n_series: int, n_checks: int) -> I
 class _Judge:
     """Carries each series' standing alert from one check to the next."""
 
-    def __init__(self, n_series: int, bar: float, shared_by: int) -> None:
-        self.bar, self.shared_by = bar, shared_by
+    def __init__(self, n_series: int, threshold: float, shared_by: int) -> None:
+        self.threshold, self.shared_by = threshold, shared_by
         self.rows = np.arange(n_series)
         self.standing = np.zeros(n_series, bool)
         self.raised = np.zeros(n_series, int)
-        # What came before a recovery must neither raise the alert again nor be called recent.
+        # The first check that still counts: evidence from before a recovery is dropped.
         self.fresh_from = np.zeros(n_series, int)
         self.first, self.last = np.zeros((2, n_series), int)
         self.hits, self.trials = np.zeros((2, n_series))
@@ -122,22 +122,22 @@ class _Judge:
         self, now: int, hits: Floats, trials: Floats
     ) -> tuple[Ints, Ints, Ints, Floats, Floats]:
         starts = now - np.arange(hits.shape[1])
-        # Standard errors above the bar. Wilson's interval clears the bar where this reaches Z95.
-        error = np.sqrt(self.bar * (1 - self.bar) * np.abs(trials))
-        lead = (hits - self.bar * trials).round(6) / np.maximum(error, 1e-12)
+        # Standard errors above the threshold. At Z95, Wilson's interval clears it.
+        error = np.sqrt(self.threshold * (1 - self.threshold) * np.abs(trials))
+        lead = (hits - self.threshold * trials).round(6) / np.maximum(error, 1e-12)
         # The exact test is slow, and within one standard error it is far from any level here.
         short = lead < -1
-        chance, any_short = np.ones(hits.shape), short.any()
+        p_values, any_short = np.ones(hits.shape), short.any()
         if any_short:
-            chance[short] = chance_of_at_most(hits[short], trials[short], self.bar)
+            p_values[short] = probability_at_most(hits[short], trials[short], self.threshold)
         if self.standing.any():
-            self._clear_recovered(starts, hits, trials, chance)
+            self._clear_recovered(starts, hits, trials, p_values)
 
         window = self._recent_window(now, trials)
         state = np.where(lead[self.rows, window] >= Z95, int(State.CLEAR), int(State.OPEN))
         if any_short:
-            chance[starts < self.fresh_from[:, None]] = 1
-            self._flag_shortfalls(state, window, chance, trials)
+            p_values[starts < self.fresh_from[:, None]] = 1
+            self._flag_shortfalls(state, window, p_values, trials)
 
         alarmed = state == int(State.ALERT)
         self.raised[alarmed & ~self.standing] = now
@@ -150,39 +150,41 @@ class _Judge:
         self.trials = np.where(kept, self.trials, trials[self.rows, window])
         return state, self.first, self.last, self.hits, self.trials
 
-    def _flag_shortfalls(self, state: Ints, window: Ints, chance: Floats, trials: Floats) -> None:
+    def _flag_shortfalls(self, state: Ints, window: Ints, p_values: Floats, trials: Floats) -> None:
         """Lower the `state` of each series that falls short, and move its `window` to show it."""
-        recent = np.where(np.arange(chance.shape[1]) <= window[:, None], chance, 1)
+        recent = np.where(np.arange(p_values.shape[1]) <= window[:, None], p_values, 1)
         level = (ALERT_LEVEL * (trials / SMALL_WINDOW) ** 2).clip(STRICT_ALERT_LEVEL, ALERT_LEVEL)
         for verdict, surprise in (
             (State.DOUBTFUL, recent / DOUBT_LEVEL),
-            (State.ALERT, chance / level * self.shared_by),
+            (State.ALERT, p_values / level * self.shared_by),
         ):
             found = surprise.min(axis=1) <= 1
             state[found], window[found] = verdict, surprise.argmin(axis=1)[found]
 
     def _recent_window(self, now: int, trials: Floats) -> Ints:
-        """The shortest with enough items, so that large old batches cannot carry a new one."""
-        enough = max(RECENT_ITEMS, RECENT_MISSES / max(1 - self.bar, 1e-9))
+        """The shortest window with enough items, so that a good past cannot hide a bad batch."""
+        enough = max(RECENT_ITEMS, RECENT_MISSES / max(1 - self.threshold, 1e-9))
         longest = np.minimum(now - self.fresh_from, RECENT_CHECKS - 1)
         return np.minimum((trials < enough - 1e-6).sum(axis=1), longest)
 
-    def _clear_recovered(self, starts: Ints, hits: Floats, trials: Floats, chance: Floats) -> None:
-        """Lift the alerts that later checks answer: they meet the bar, and not by luck.
+    def _clear_recovered(
+        self, starts: Ints, hits: Floats, trials: Floats, p_values: Floats
+    ) -> None:
+        """Lift each alert if later checks meet the threshold, and not by luck.
 
-        Proving the bar itself would take more gold than most teams have. It is enough to rule out
-        work that is somewhat worse than the bar.
+        Proving the threshold itself would take more gold than most teams have. It is enough to
+        rule out work that is somewhat worse than the threshold.
         """
-        poor = self.bar / (self.bar + POOR_ODDS * (1 - self.bar))
-        meets = hits >= self.bar * trials - 1e-6
+        poor = self.threshold / (self.threshold + POOR_ODDS * (1 - self.threshold))
+        meets = hits >= self.threshold * trials - 1e-6
         later = meets & self.standing[:, None] & (starts > self.raised[:, None])
         luck = np.ones_like(hits)
-        luck[later] = chance_of_at_least(hits[later], trials[later], poor)
+        luck[later] = probability_at_least(hits[later], trials[later], poor)
         best = luck.argmin(axis=1)
-        steady = np.minimum.accumulate(chance, axis=1)[self.rows, best] >= DOUBT_LEVEL
+        steady = np.minimum.accumulate(p_values, axis=1)[self.rows, best] >= DOUBT_LEVEL
         recovered = steady & (luck.min(axis=1) <= CLEARING_LEVEL)
         # A class with a handful of gold items could never rule luck out. Its alert goes when the
-        # very window that raised it, brought up to date, meets the bar.
+        # very window that raised it, brought up to date, meets the threshold.
         whole = np.minimum(starts[0] - self.first, len(starts) - 1)
         in_view = (self.first >= starts[-1]) | (trials[:, -1] >= self.trials)
         redone = self.standing & in_view & meets[self.rows, whole]

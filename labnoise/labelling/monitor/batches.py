@@ -11,11 +11,11 @@ import pandas as pd
 from labnoise.labelling.agreement.kappa import BatchAgreement, grouped_agreement
 from labnoise.labelling.monitor.alerts import State
 from labnoise.labelling.monitor.causes import Causes, disputed_by_batch, find_causes
-from labnoise.labelling.monitor.findings import Finding, findings
-from labnoise.labelling.monitor.measures import measures
+from labnoise.labelling.monitor.findings import Finding, track_findings
+from labnoise.labelling.monitor.metrics import build_metrics
 from labnoise.labelling.monitor.scores import Scores, score
-from labnoise.labelling.monitor.servings import Servings
-from labnoise.labelling.monitor.thresholds import Bar
+from labnoise.labelling.monitor.thresholds import Threshold
+from labnoise.labelling.monitor.units import ScoredUnits
 from labnoise.stats.estimate import Estimate
 from labnoise.stats.intervals import interval_columns
 
@@ -23,8 +23,8 @@ MAX_REASONS = 3
 
 
 @dataclass(frozen=True, eq=False)
-class Batch:
-    """`findings` has the worst first, and the team's before those of a class or a person."""
+class MonitoredBatch:
+    """`findings` has the worst first, and the team's before those of a class or an annotator."""
 
     name: Any
     n_items: int
@@ -61,31 +61,33 @@ class Batch:
         }
 
 
-def judge_batches(servings: Servings, bars: Mapping[str, Bar]) -> Iterator[Batch]:
-    names = servings.batch_names
-    agreements = grouped_agreement(servings.votes, servings.batch, len(names))
-    disputed = disputed_by_batch(servings)
-    tracks = [findings(measure, names) for measure in measures(servings, bars)]
+def judge_batches(
+    units: ScoredUnits, thresholds: Mapping[str, Threshold]
+) -> Iterator[MonitoredBatch]:
+    names = units.batch_names
+    agreements = grouped_agreement(units.counts, units.batch, len(names))
+    disputed = disputed_by_batch(units)
+    tracks = [track_findings(metric, names) for metric in build_metrics(units, thresholds)]
     for batch, name in enumerate(names):
         found = [finding for track in tracks for finding in next(track)]
         found.sort(key=lambda one: (-one.state, one.member is not None))
         shortfall = found[0] if found and found[0].state > State.OPEN else None
-        start, stop = servings.span(batch, batch)
-        yield Batch(
+        start, stop = units.span(batch, batch)
+        yield MonitoredBatch(
             name=name,
             n_items=stop - start,
-            scores=score(servings, servings.latest_gold(batch, batch)),
+            scores=score(units, units.latest_gold(batch, batch)),
             agreement=agreements[batch],
             findings=tuple(found),
-            causes=find_causes(servings, disputed, batch, shortfall),
+            causes=find_causes(units, disputed, batch, shortfall),
         )
 
 
-def batch_table(batches: Sequence[Batch]) -> pd.DataFrame:
+def batch_table(batches: Sequence[MonitoredBatch]) -> pd.DataFrame:
     return pd.DataFrame([_row(batch) for batch in batches])
 
 
-def _row(batch: Batch) -> dict[str, Any]:
+def _row(batch: MonitoredBatch) -> dict[str, Any]:
     row = {
         "batch": batch.name,
         "status": batch.status,

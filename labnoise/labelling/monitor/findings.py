@@ -8,15 +8,15 @@ import numpy as np
 import pandas as pd
 
 from labnoise.labelling.monitor.alerts import State, watch
-from labnoise.labelling.monitor.measures import Measure
+from labnoise.labelling.monitor.metrics import Metric
 from labnoise.stats.estimate import Estimate
 
-MAX_BATCHES_UNCHECKED = 6  # a week of daily batches between two helpings of gold
+MAX_BATCHES_UNCHECKED = 6  # allows daily batches with gold once a week
 
 
 @dataclass(frozen=True)
 class Finding:
-    """One measure against its bar.
+    """One measure against its threshold.
 
     Attributes:
         member: The class or annotator that it is about; None for the whole team.
@@ -37,27 +37,23 @@ class Finding:
         return self.measure not in ("kappa", "disagreement")
 
 
-def findings(measure: Measure, batch_names: pd.Index) -> Iterator[list[Finding]]:
+def track_findings(metric: Metric, batch_names: pd.Index) -> Iterator[list[Finding]]:
     """For each batch in turn. A class or an annotator is listed only when it falls short."""
     names = batch_names.tolist()
-    checks, checked = _checks(measure, names), None
+    checks, checked = _checks(metric, names), None
     standing: list[Finding] = []
     for batch in range(len(names)):
         if batch in checks:
             standing, checked = checks[batch], batch
-        if measure.members is not None or any(one.state > State.OPEN for one in standing):
+        if metric.members is not None or any(one.state > State.OPEN for one in standing):
             yield [_standing(one, batch) for one in standing]
-        elif not checks:
-            # A bar that nothing can be held to must not pass for ever.
-            state = State.ALERT if batch == len(names) - 1 else State.OPEN
-            yield [_unmeasured(measure, batch, state, f"cannot be measured: {measure.if_empty}")]
-        elif batch in measure.undefined:
-            yield [_unmeasured(measure, batch, State.OPEN, f"is undefined: {measure.if_empty}")]
-        elif checked is None:
-            yield [_unmeasured(measure, batch, State.OPEN, "has not been measured yet")]
-        elif batch - checked > MAX_BATCHES_UNCHECKED:
-            why = f"was last measured in {batch_span(names[checked])}"
-            yield [_unmeasured(measure, batch, State.OPEN, why)]
+        elif why := _why_unmeasured(metric, batch, checked, names, ever=bool(checks)):
+            # A threshold that can never be checked must not pass silently.
+            state = State.ALERT if not checks and batch == len(names) - 1 else State.OPEN
+            unknown, reason = Estimate.undefined(why), f"{_subject(metric.name, None)} {why}"
+            yield [
+                Finding(metric.name, None, state, metric.threshold, unknown, batch, batch, reason)
+            ]
         else:
             yield standing
 
@@ -70,22 +66,22 @@ def batch_span(first: Any, last: Any = None) -> str:
     return f"{first} to {last}" if named else f"batches {first} to {last}"
 
 
-def _checks(measure: Measure, names: list[Any]) -> dict[int, list[Finding]]:
+def _checks(metric: Metric, names: list[Any]) -> dict[int, list[Finding]]:
     """The findings of each batch that brings evidence."""
-    members = [None] if measure.members is None else measure.members.tolist()
-    least = int(State.CLEAR if measure.members is None else State.DOUBTFUL)
+    members = [None] if metric.members is None else metric.members.tolist()
+    least = int(State.CLEAR if metric.members is None else State.DOUBTFUL)
     found: dict[int, list[Finding]] = {}
     for check in watch(
-        measure.evidence, measure.share_bar, averaged=measure.averaged, shared_by=len(members)
+        metric.outcomes, metric.share_threshold, averaged=metric.averaged, shared_by=len(members)
     ):
         found[check.batch] = []
         for at in np.flatnonzero(check.state >= least):
             finding = Finding(
-                measure=measure.name,
+                measure=metric.name,
                 member=members[at],
                 state=State(check.state[at]),
-                bar=measure.bar,
-                estimate=measure.estimate(check.hits[at], check.trials[at]),
+                bar=metric.threshold,
+                estimate=metric.estimate(check.hits[at], check.trials[at]),
                 first=int(check.first[at]),
                 last=int(check.last[at]),
             )
@@ -99,11 +95,19 @@ def _standing(finding: Finding, batch: int) -> Finding:
     return finding
 
 
-def _unmeasured(measure: Measure, batch: int, state: State, why: str) -> Finding:
-    reason = f"{_subject(measure.name, None)} {why}"
-    return Finding(
-        measure.name, None, state, measure.bar, Estimate.undefined(why), batch, batch, reason
-    )
+def _why_unmeasured(
+    metric: Metric, batch: int, checked: int | None, names: list[Any], *, ever: bool
+) -> str | None:
+    """`checked` is the latest batch with evidence so far, and `ever` whether any batch has some."""
+    if not ever:
+        return f"cannot be measured: {metric.if_empty}"
+    if batch in metric.undefined:
+        return f"is undefined: {metric.if_empty}"
+    if checked is None:
+        return "has not been measured yet"
+    if batch - checked > MAX_BATCHES_UNCHECKED:
+        return f"was last measured in {batch_span(names[checked])}"
+    return None
 
 
 def _reason(finding: Finding, names: list[Any]) -> str:
@@ -112,13 +116,14 @@ def _reason(finding: Finding, names: list[Any]) -> str:
         return f"{subject} is undefined: {estimate.reason}"
     is_kappa = finding.measure == "kappa"
     value, low, high = (format(x, "z.2f" if is_kappa else ".1%") for x in estimate.figures)
-    bar = f"the bar of {finding.bar:g}" if is_kappa else f"the bar of {100 * finding.bar:g}%"
-    wrong_side = "above" if finding.measure == "disagreement" else "below"
+    figure = f"{finding.bar:g}" if is_kappa else f"{100 * finding.bar:g}%"
+    threshold = f"the threshold of {figure}"
+    side = "above" if finding.measure == "disagreement" else "below"
     verdict = {
-        State.CLEAR: f"which clears {bar}",
-        State.OPEN: f"too little evidence to tell it from {bar}",
-        State.DOUBTFUL: f"which looks {wrong_side} {bar}, though not yet surely enough to alert",
-        State.ALERT: f"{wrong_side} {bar}",
+        State.CLEAR: f"which clears {threshold}",
+        State.OPEN: f"too little evidence to tell it from {threshold}",
+        State.DOUBTFUL: f"which looks {side} {threshold}, though not yet surely enough to alert",
+        State.ALERT: f"{side} {threshold}",
     }[finding.state]
     when = f" in {batch_span(names[finding.first], names[finding.last])}" if len(names) > 1 else ""
     return f"{subject} was {value} ({low} to {high}){when}, {verdict}"

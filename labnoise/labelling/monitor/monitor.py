@@ -11,13 +11,13 @@ import pandas as pd
 
 from labnoise.data.annotations.annotations import Annotations, as_annotations
 from labnoise.labelling.monitor.alerts import RECENT_CHECKS
-from labnoise.labelling.monitor.batches import Batch, batch_table, judge_batches
+from labnoise.labelling.monitor.batches import MonitoredBatch, batch_table, judge_batches
 from labnoise.labelling.monitor.findings import batch_span
 from labnoise.labelling.monitor.periods import with_batches
 from labnoise.labelling.monitor.pilots import Pilot, judge_pilots
 from labnoise.labelling.monitor.scores import Scores, annotator_table, class_table, score
-from labnoise.labelling.monitor.servings import Servings, find_servings
-from labnoise.labelling.monitor.thresholds import DEFAULT_ACCURACY, Bar, choose_bars
+from labnoise.labelling.monitor.thresholds import DEFAULT_THRESHOLD, Threshold, choose_thresholds
+from labnoise.labelling.monitor.units import ScoredUnits, score_units
 from labnoise.result import Result
 
 
@@ -43,7 +43,7 @@ class Monitoring(Result):
     Attributes:
         frame: A row per batch: its status, the reason, its figures and what lies behind them.
         classes: Precision and recall on gold, a row per batch and class.
-        annotators: Accuracy on gold, a row per batch and person.
+        annotators: Accuracy on gold, a row per batch and annotator.
         recent: The gold that the latest status rests on; None without any.
         bars: The thresholds in force, by keyword.
     """
@@ -52,12 +52,12 @@ class Monitoring(Result):
 
     annotations: Annotations
     frame: pd.DataFrame
-    batches: tuple[Batch, ...]
+    batches: tuple[MonitoredBatch, ...]
     classes: pd.DataFrame
     annotators: pd.DataFrame
     recent: Recent | None
     pilots: tuple[Pilot, ...]
-    bars: Mapping[str, Bar]
+    bars: Mapping[str, Threshold]
     strict: bool
 
     @property
@@ -108,14 +108,14 @@ def monitor(
     Args:
         batch: A column, or `day` or `week` to cut batches from timestamps.
         instructions: The column that names the version of the instructions.
-        min_accuracy: For the consensus on gold. 95% if gold is given and no bar is set on
+        min_accuracy: For the consensus on gold. 95% if gold is given and no threshold is set on
             accuracy, precision or recall.
         min_precision: For the mean over classes, and for each class. So is `min_recall`.
         method: One of `consensus`'s. Under `vote`, later batches never change an earlier status.
             A model such as `auto` is fitted to all batches, without gold.
         strict: Pass on `ok` only.
-        config: The TOML file whose `[tool.labnoise]` has the bars that are not given here: True
-            for the nearest pyproject.toml, False for none.
+        config: The TOML file whose `[tool.labnoise]` has the thresholds that are not given here:
+            True for the nearest pyproject.toml, False for none.
     """
     load = partial(
         as_annotations,
@@ -135,53 +135,49 @@ def monitor(
         "min_kappa": min_kappa,
         "max_disagreement": max_disagreement,
     }
-    bars = choose_bars(given, config, has_gold=annotations.gold is not None)
-    servings = find_servings(annotations, method)
-    batches = tuple(judge_batches(servings, bars))
+    thresholds = choose_thresholds(given, config, has_gold=annotations.gold is not None)
+    units = score_units(annotations, method)
+    batches = tuple(judge_batches(units, thresholds))
     pilots = []
     if annotations.instructions is not None and annotations.gold is not None:
-        bar = bars["min_accuracy"].value if "min_accuracy" in bars else DEFAULT_ACCURACY
-        pilots = judge_pilots(servings, annotations.instructions.names, bar)
+        accuracy = thresholds.get("min_accuracy", DEFAULT_THRESHOLD)
+        pilots = judge_pilots(units, annotations.instructions.names, accuracy.value)
 
-    on_gold = servings.gold_answers
+    on_gold = units.gold_answers
     by_class = class_table([one.scores for one in batches], annotations.label.names)
-    by_person = annotator_table(
-        servings, on_gold, servings.batch[servings.answers.item.codes[on_gold]]
-    )
+    by_annotator = annotator_table(units, on_gold, units.batch[units.answers.item.codes[on_gold]])
     return Monitoring(
         annotations=annotations,
         frame=batch_table(batches),
         batches=batches,
-        classes=_with_batch_names(by_class, servings),
-        annotators=_with_batch_names(by_person, servings),
-        recent=_recent(servings, batches[-1]),
+        classes=_with_batch_names(by_class, units),
+        annotators=_with_batch_names(by_annotator, units),
+        recent=_recent(units, batches[-1]),
         pilots=tuple(pilots),
-        bars=bars,
+        bars=thresholds,
         strict=strict,
     )
 
 
-def _with_batch_names(table: pd.DataFrame, servings: Servings) -> pd.DataFrame:
-    return table.set_axis(servings.batch_names[table.index]).reset_index(names="batch")
+def _with_batch_names(table: pd.DataFrame, units: ScoredUnits) -> pd.DataFrame:
+    return table.set_axis(units.batch_names[table.index]).reset_index(names="batch")
 
 
-def _recent(servings: Servings, latest: Batch) -> Recent | None:
-    checks = np.unique(servings.batch[servings.scored])[-RECENT_CHECKS:]
+def _recent(units: ScoredUnits, latest: MonitoredBatch) -> Recent | None:
+    checks = np.unique(units.batch[units.scored])[-RECENT_CHECKS:]
     if not len(checks):
         return None
     behind = (one for one in latest.findings if one.on_gold and one.estimate.value is not None)
     first, last = next(((one.first, one.last) for one in behind), (checks[0], checks[-1]))
-    gold = servings.latest_gold(first, last)
-    scores, sizes = score(servings, gold), np.bincount(servings.answers.item.codes)
-    batch = servings.batch[servings.scored]
-    answers = servings.answers_on(servings.scored[(batch >= first) & (batch <= last)])
+    gold = units.latest_gold(first, last)
+    scores, sizes = score(units, gold), np.bincount(units.answers.item.codes)
+    batch = units.batch[units.scored]
+    answers = units.answers_on(units.scored[(batch >= first) & (batch <= last)])
     return Recent(
         first=int(first),
         last=int(last),
         scores=scores,
-        classes=class_table([scores], servings.answers.label.names).reset_index(drop=True),
-        annotators=annotator_table(servings, answers, np.zeros_like(answers)).reset_index(
-            drop=True
-        ),
-        n_short=int((sizes[gold] < np.median(sizes[slice(*servings.span(first, last))])).sum()),
+        classes=class_table([scores], units.answers.label.names).reset_index(drop=True),
+        annotators=annotator_table(units, answers, np.zeros_like(answers)).reset_index(drop=True),
+        n_short=int((sizes[gold] < np.median(sizes[slice(*units.span(first, last))])).sum()),
     )

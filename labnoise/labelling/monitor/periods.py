@@ -7,19 +7,19 @@ import numpy as np
 import pandas as pd
 
 from labnoise.data.annotations.annotations import Annotations
-from labnoise.data.annotations.rounds import by_period
+from labnoise.data.annotations.batch_order import by_period
 from labnoise.data.tables.coded import Coded
 from labnoise.stats.arrays import Bools, Ints
 
-USUAL_CREW = 3  # where all items are gold, and no task shows how many answers make a vote
+USUAL_ANSWERS_PER_ITEM = 3  # assumed if every item is gold
 
 
 def with_batches(
     load: Callable[..., Annotations], batch: str | None, *, can_reload: bool = True
 ) -> Annotations:
-    """Unnamed batches are days if they can be: a long good past would hide a recent fall.
+    """Load the answers. If no batches are named, use days where timestamps allow.
 
-    `load` reads the answers, given `batch=`.
+    As one batch, a long good past would hide a recent fall. `load` takes `batch=`.
     """
     annotations = load(batch=batch)
     time, versions = annotations.time, annotations.instructions
@@ -35,35 +35,35 @@ def with_batches(
         note = f"Answers with no time ({untimed.sum():,}) go with their item's others, or first."
         annotations = replace(annotations, time=time, notes=(*annotations.notes, note))
     elif can_reload and annotations.set_aside:
-        # Gold that a person met again on another day was taken for a correction.
+        # Gold that an annotator met again on another day was taken for a correction.
         return load(batch="day")
     return replace(annotations, batch=by_period(time, "day"))
 
 
-def gathered_batches(
+def merge_late_answers(
     annotations: Annotations, batches: Coded, version: Ints
 ) -> tuple[Coded, Bools]:
-    """Where batches are days or weeks, an item's answers wait until they make up a usual vote.
+    """Where batches are days or weeks, move an item's answers to the one that completes them.
 
-    People get to an item on different days, and one person's answer is not the team's. Also marks
-    the answers that are still waiting, and so cannot be scored yet.
+    An item is answered over several days, and its consensus needs the usual number of answers.
+    Also returns which answers still wait for the others, and so cannot be scored yet.
     """
     unchanged = batches, np.zeros(annotations.n_answers, bool)
     if not _are_periods(annotations, batches):
         return unchanged
     item, is_task = annotations.item.codes, ~annotations.on_gold
-    usual = _usual_answers(item[is_task]) if is_task.any() else USUAL_CREW
+    usual = _usual_answers(item[is_task]) if is_task.any() else USUAL_ANSWERS_PER_ITEM
     if not is_task.all():
         usual = min(usual, _usual_answers(item[~is_task]))
     subject = version.astype(np.int64) * annotations.item.n_names + item
     cell, keys = pd.factorize(subject * batches.n_names + batches.codes, sort=True)
     of_cell, period = np.divmod(keys, batches.n_names)
     closing = closing_rows(np.bincount(cell), usual, np.diff(of_cell, append=-1) != 0)[cell]
-    # Of one person's answers only the latest joins the vote.
-    person = closing * annotations.annotator.n_names + annotations.annotator.codes
-    latest = pd.Series(batches.codes).groupby(person).transform("max").to_numpy() == batches.codes
-    codes = np.where(latest, period[closing], batches.codes)
-    # Tasks show the wait best: gold's later answers may belong to another serving.
+    # Of one annotator's answers only the latest joins the vote.
+    annotator = closing * annotations.annotator.n_names + annotations.annotator.codes
+    latest = pd.Series(batches.codes).groupby(annotator).transform("max").to_numpy()
+    codes = np.where(latest == batches.codes, period[closing], batches.codes)
+    # Measure the usual wait on tasks: a later answer on gold may be the item served again.
     usual_wait = np.quantile((codes - batches.codes)[is_task | ~is_task.any()], 0.95)
     if not usual_wait:
         return unchanged
@@ -72,7 +72,7 @@ def gathered_batches(
 
 
 def closing_rows(sizes: Ints, enough: float, is_last: Bools) -> Ints:
-    """For each row, the one at which `enough` has gathered, or else the next that `is_last`."""
+    """Cut rows into runs that sum to `enough` or end at `is_last`; each row's run's last row."""
     ends, gathered = [], 0
     for row, (size, last) in enumerate(zip(sizes.tolist(), is_last.tolist(), strict=True)):
         gathered += size

@@ -9,10 +9,10 @@ import pandas as pd
 from labnoise.labelling.monitor.alerts import DOUBT_LEVEL
 from labnoise.labelling.monitor.causes import ItemToRead, items_to_read
 from labnoise.labelling.monitor.scores import Scores, score
-from labnoise.labelling.monitor.servings import Servings, is_latest
+from labnoise.labelling.monitor.units import ScoredUnits, is_latest
 from labnoise.stats.arrays import Bools, Ints
 from labnoise.stats.estimate import Estimate
-from labnoise.stats.exact import chance_of_at_most, fisher_test, sign_test
+from labnoise.stats.exact import fisher_test, probability_at_most, sign_test
 from labnoise.stats.intervals import wilson_bounds
 
 MAX_MORE_ITEMS = 10_000
@@ -49,7 +49,7 @@ class FailingClass:
 class Pilot:
     """`more_items` is the new gold that would settle the verdict if accuracy held.
 
-    It is None when the verdict is settled, or when accuracy is too near the bar ever to settle it.
+    It is None when the verdict is settled, or accuracy is too near the threshold to settle it.
     """
 
     version: Any
@@ -64,27 +64,27 @@ class Pilot:
     failing_items: tuple[ItemToRead, ...]
 
 
-def judge_pilots(servings: Servings, names: pd.Index, bar: float) -> list[Pilot]:
+def judge_pilots(units: ScoredUnits, names: pd.Index, threshold: float) -> list[Pilot]:
     """In the order in which the versions first appear in the batches."""
     pilots: list[Pilot] = []
     before: tuple[Any, Ints] | None = None
-    for version in pd.unique(servings.version).tolist():
-        rows = servings.scored[servings.version[servings.scored] == version]
-        rows = rows[is_latest(servings.item[rows])]
-        scores, missed = score(servings, rows), rows[~servings.right[rows]]
-        verdict, more = _verdict(len(rows) - len(missed), len(rows), bar)
+    for version in pd.unique(units.version).tolist():
+        rows = units.scored[units.version[units.scored] == version]
+        rows = rows[is_latest(units.item[rows])]
+        scores, missed = score(units, rows), rows[~units.right[rows]]
+        verdict, more = _verdict(len(rows) - len(missed), len(rows), threshold)
         pilots.append(
             Pilot(
                 version=names[version],
-                bar=bar,
+                bar=threshold,
                 n_gold=len(rows),
                 accuracy=scores.accuracy,
                 verdict=verdict,
                 more_items=more,
-                change=_change(servings, *before, rows) if before and len(rows) else None,
-                failing_classes=_failing_classes(scores, servings.answers.label.names, bar),
+                change=_change(units, *before, rows) if before and len(rows) else None,
+                failing_classes=_failing_classes(scores, units.answers.label.names, threshold),
                 n_failing=len(missed),
-                failing_items=items_to_read(servings, missed[:MAX_ITEMS_LISTED]),
+                failing_items=items_to_read(units, missed[:MAX_ITEMS_LISTED]),
             )
         )
         if len(rows):
@@ -93,24 +93,25 @@ def judge_pilots(servings: Servings, names: pd.Index, bar: float) -> list[Pilot]
 
 
 def _verdict(
-    hits: int, trials: int, bar: float
+    hits: int, trials: int, threshold: float
 ) -> tuple[Literal["above", "below", "needs more"], int | None]:
-    # Without any gold, the least that could do: a flawless run.
+    # With no gold yet, assume no misses, which gives the fewest items that could be enough.
     accuracy = hits / trials if trials else 1.0
     sizes = trials + np.arange(MAX_MORE_ITEMS + 1)
     low, high = wilson_bounds(accuracy * sizes, sizes)
-    settled: Bools = (low >= bar) & (sizes > 0)
-    if accuracy < bar:
-        # On a few items Wilson's upper bound is too quick to condemn.
-        settled = (high < bar) & (chance_of_at_most(accuracy * sizes, sizes, bar) < DOUBT_LEVEL)
+    settled: Bools = (low >= threshold) & (sizes > 0)
+    if accuracy < threshold:
+        # Wilson's upper bound is too low on a few items, so the exact test must agree.
+        p_values = probability_at_most(accuracy * sizes, sizes, threshold)
+        settled = (high < threshold) & (p_values < DOUBT_LEVEL)
     if settled[0]:
-        return ("below" if accuracy < bar else "above"), None
+        return ("below" if accuracy < threshold else "above"), None
     return "needs more", int(settled.argmax()) if settled.any() else None
 
 
-def _change(servings: Servings, previous: Any, old: Ints, new: Ints) -> Change:
-    was, now = servings.right[old], servings.right[new]
-    _, in_old, in_new = np.intersect1d(servings.item[old], servings.item[new], return_indices=True)
+def _change(units: ScoredUnits, previous: Any, old: Ints, new: Ints) -> Change:
+    was, now = units.right[old], units.right[new]
+    _, in_old, in_new = np.intersect1d(units.item[old], units.item[new], return_indices=True)
     fixed, broken = int((now[in_new] > was[in_old]).sum()), int((now[in_new] < was[in_old]).sum())
     paired = 2 * len(in_old) > min(len(old), len(new))
     if paired:
@@ -129,10 +130,10 @@ def _change(servings: Servings, previous: Any, old: Ints, new: Ints) -> Change:
     )
 
 
-def _failing_classes(scores: Scores, names: pd.Index, bar: float) -> tuple[FailingClass, ...]:
+def _failing_classes(scores: Scores, names: pd.Index, threshold: float) -> tuple[FailingClass, ...]:
     recall, missed = scores.n_right / scores.n_true, scores.n_true - scores.n_right
     return tuple(
         FailingClass(names[scores.classes[at]], int(missed[at]), int(scores.n_true[at]))
         for at in np.argsort(recall, kind="stable")
-        if recall[at] < bar
+        if recall[at] < threshold
     )

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from labnoise.data.tables.coded import GAP
-from labnoise.labelling.monitor.servings import Servings, is_latest
+from labnoise.labelling.monitor.units import ScoredUnits, is_latest
 from labnoise.stats.arrays import Ints
 from labnoise.stats.estimate import Estimate
 from labnoise.stats.intervals import interval_columns, mean_of_shares, proportion, wilson_figures
@@ -52,11 +52,11 @@ class Scores:
         return proportion(float(hits), float(total), if_empty=if_empty if self.n_gold else NO_GOLD)
 
 
-def score(servings: Servings, rows: Ints) -> Scores:
-    """`rows` are servings of gold, one for each item."""
-    gold, label = servings.gold[rows], servings.label[rows]
+def score(units: ScoredUnits, rows: Ints) -> Scores:
+    """`rows` are units of gold, one for each item."""
+    gold, label = units.gold[rows], units.label[rows]
     n_true, n_given, n_right = (
-        np.bincount(codes, minlength=servings.answers.label.n_names)
+        np.bincount(codes, minlength=units.answers.label.n_names)
         for codes in (gold, label[label != GAP], gold[gold == label])
     )
     held = np.flatnonzero(n_true)
@@ -80,19 +80,19 @@ def class_table(scores: list[Scores], names: pd.Index) -> pd.DataFrame:
     )
 
 
-def annotator_table(servings: Servings, answers: Ints, group: Ints) -> pd.DataFrame:
-    """A row per person in each `group` (the index) of these answers on gold.
+def annotator_table(units: ScoredUnits, answers: Ints, group: Ints) -> pd.DataFrame:
+    """A row per annotator in each `group` (the index) of these answers on gold.
 
-    Of a person's answers on one item within a group, the latest counts.
+    Of an annotator's answers on one item within a group, the latest counts.
     """
-    people = servings.answers.annotator
-    serving = servings.answers.item.codes[answers]
-    slot, keys = pd.factorize(group * people.n_names + people.codes[answers], sort=True)
-    counted = is_latest(slot * len(servings.item_names) + servings.item[serving])
-    right = servings.answers.label.codes[answers] == servings.gold[serving]
+    annotators = units.answers.annotator
+    unit = units.answers.item.codes[answers]
+    slot, keys = pd.factorize(group * annotators.n_names + annotators.codes[answers], sort=True)
+    counted = is_latest(slot * len(units.item_names) + units.item[unit])
+    right = units.answers.label.codes[answers] == units.gold[unit]
     hits, trials = (
         np.bincount(slot[rows], minlength=len(keys)) for rows in (counted & right, counted)
     )
-    columns = {"annotator": people.names[keys % people.n_names], "n_gold": trials}
+    columns = {"annotator": annotators.names[keys % annotators.n_names], "n_gold": trials}
     accuracy = interval_columns("accuracy", wilson_figures(hits, trials))
-    return pd.DataFrame({**columns, **accuracy}, index=keys // people.n_names)
+    return pd.DataFrame({**columns, **accuracy}, index=keys // annotators.n_names)

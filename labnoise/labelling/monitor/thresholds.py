@@ -16,20 +16,23 @@ SETTINGS = (*ON_GOLD, "min_kappa", "max_disagreement")
 
 
 @dataclass(frozen=True)
-class Bar:
+class Threshold:
     """`source` is `given`, `default`, or the file that set it."""
 
     value: float
     source: str
 
 
-def choose_bars(
+DEFAULT_THRESHOLD = Threshold(DEFAULT_ACCURACY, "default")
+
+
+def choose_thresholds(
     given: Mapping[str, Any], config: str | Path | bool, *, has_gold: bool
-) -> dict[str, Bar]:
-    """Each setting's bar: the one given, else the project's, else the default for accuracy."""
+) -> dict[str, Threshold]:
+    """Each threshold: the one given, else the project's, else the default for accuracy."""
     path = nearest_pyproject() if config is True else Path(config) if config else None
     stored = read_settings(path, SETTINGS) if path else {}
-    bars = {}
+    thresholds = {}
     for name in SETTINGS:
         flag = name.replace("_", "-")
         if given.get(name) is not None:
@@ -38,12 +41,12 @@ def choose_bars(
             value, source, where = stored[name], str(path), f"{flag} in {path}"
         else:
             continue
-        bars[name] = Bar(parse_share(value, f"value of {where}"), source)
+        thresholds[name] = Threshold(parse_share(value, f"value of {where}"), source)
         if name in ON_GOLD and not has_gold:
             raise InputError(f"{where} is measured against gold. Give --gold or --key.")
-    if has_gold and not bars.keys() & ON_CONSENSUS:
-        return {"min_accuracy": Bar(DEFAULT_ACCURACY, "default"), **bars}
-    return bars
+    if has_gold and not thresholds.keys() & ON_CONSENSUS:
+        return {"min_accuracy": DEFAULT_THRESHOLD, **thresholds}
+    return thresholds
 
 
 def nearest_pyproject() -> Path | None:

@@ -12,7 +12,7 @@ from labnoise.data.tables.cells import TEXT
 from labnoise.data.tables.coded import Coded, code_labels
 from labnoise.data.tables.columns import column_named, find_column, folded_name
 from labnoise.errors import InputError, listed
-from labnoise.labelling.plan.gold_leaks import is_free_text, tell
+from labnoise.labelling.plan.gold_leaks import describe_leak, is_free_text
 from labnoise.labelling.plan.tables import as_text_table, needed_column, unique_ids
 
 ID_NAMES = (*USUAL_NAMES["item"], "id")
@@ -22,13 +22,13 @@ NEVER_SHOWN = {
     ),
     **dict.fromkeys(("item", "itemid", "taskid", "id", "original"), "it is an id"),
 }
-# The other commands would take these for facts about the answer, once the lists come back.
+# Columns with these names get a prefix, or `time`, say, would be read back as the answer's time.
 RENAMED = {"task", *(folded_name(name) for role in OPTIONAL for name in USUAL_NAMES[role])}
 PLAIN_NUMBER = r"-?(0|[1-9]\d*)(\.\d+)?"
 
 
 @dataclass(frozen=True, eq=False)
-class Content:
+class ListContent:
     """`tasks` and `pool` have the same columns, and the real ids as their index.
 
     Attributes:
@@ -47,14 +47,14 @@ class Content:
 
 def prepare_content(
     tasks: Any, gold: Any, id: str | None, show: Sequence[str], spellings: str | None
-) -> Content:
+) -> ListContent:
     tasks, pool, labels = _read(tasks, gold, id)
     task_ids, both = tasks.index, tasks.index.intersection(pool.index)
     notes, warnings = [], []
     show = [column_named(tasks, name, "--show") for name in show]
     candidates, left_out = _candidates(tasks, show)
     pool = pool.rename(columns={find_column(pool, name): name for name in candidates})
-    tasks, pool = _written_alike(tasks[candidates], pool.reindex(columns=candidates).astype(TEXT))
+    tasks, pool = _format_alike(tasks[candidates], pool.reindex(columns=candidates).astype(TEXT))
     _check_same_items(tasks.loc[both], pool.loc[both])
     pool = pool.fillna(tasks.loc[both])
     tasks = tasks.drop(both)
@@ -67,11 +67,11 @@ def prepare_content(
         )
 
     filled = pool.dropna(how="all") if candidates else pool
-    tells = {name: tell(tasks[name], filled[name]) for name in candidates} if len(tasks) else {}
-    for name, why in tells.items():
+    leaks = {name: describe_leak(tasks[name], filled[name]) for name in candidates if len(tasks)}
+    for name, why in leaks.items():
         if why is None:
             continue
-        needed = name in show or is_free_text(tasks[name]) or all(tells.values())
+        needed = name in show or is_free_text(tasks[name]) or all(leaks.values())
         if needed and filled[name].notna().any():
             warnings.append(f"Column {name!r} may give gold away: {why}.")
         elif name in show:
@@ -93,7 +93,7 @@ def prepare_content(
         )
     classes = code_labels(labels.dropna(), spellings=spellings)
     names = {name: f"task_{name}" for name in shown if folded_name(name) in RENAMED}
-    return Content(
+    return ListContent(
         tasks=tasks[shown].rename(columns=names),
         pool=pool.loc[usable, shown].rename(columns=names),
         classes=classes.take(usable[labels.notna()].to_numpy()),
@@ -138,7 +138,7 @@ def _candidates(tasks: pd.DataFrame, show: Sequence[str]) -> tuple[list[str], di
     return [name for name in tasks.columns if name not in left_out], left_out
 
 
-def _written_alike(tasks: pd.DataFrame, pool: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
+def _format_alike(tasks: pd.DataFrame, pool: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Drop the trailing zeros of a column of numbers if the two tables differ in having them."""
     tasks, pool = tasks.copy(), pool.copy()
     for name in tasks:

@@ -122,7 +122,7 @@ def save_plan(
 
 
 def _write_csv_lists(lists: Mapping[Path, pd.DataFrame]) -> None:
-    """As `write_table` would, but formatted in one pass: ten times quicker for 1,000 people."""
+    """As `write_table` would, but formatted in one pass: ten times quicker for 1,000 annotators."""
     buffer = io.BytesIO()
     write_delimited(pd.concat(lists.values(), ignore_index=True), buffer, ",")
     text = buffer.getvalue()

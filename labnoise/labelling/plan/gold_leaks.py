@@ -8,7 +8,7 @@ MOST, HARDLY_ANY = 0.8, 0.05
 LONGEST_CODE = 200  # characters; file names and addresses are shorter, and have no spaces
 
 
-def tell(tasks: pd.Series, gold: pd.Series) -> str | None:
+def describe_leak(tasks: pd.Series, gold: pd.Series) -> str | None:
     """What differs between the two, in words; None if nothing plain does."""
     if gold.isna().all() != tasks.isna().all():
         return "only the tasks have it" if gold.isna().all() else "only the gold has it"
@@ -34,7 +34,7 @@ def tell(tasks: pd.Series, gold: pd.Series) -> str | None:
 
 
 def is_free_text(tasks: pd.Series) -> bool:
-    """Text or file names that differ from task to task: what people label, in all likelihood."""
+    """Text or file names that differ from task to task: most likely what is to be labelled."""
     cells = tasks.dropna().iloc[:MAX_ROWS]
     return cells.nunique() > len(cells) / 2 and not _are_ordered(cells)
 

@@ -10,13 +10,13 @@ import pandas as pd
 
 from labnoise.data.tables.coded import GAP, match_labels
 from labnoise.errors import listed
-from labnoise.labelling.plan.content import Content
+from labnoise.labelling.plan.content import ListContent
 from labnoise.labelling.plan.ledger import PlannedBatch
 from labnoise.stats.arrays import Ints
 from labnoise.stats.seeding import rng_for
 
 WORKING_DAYS = 5
-WORN_OUT = 0.25  # of the gold answers asked of people who have had the item before
+WORN_OUT = 0.25  # of the gold answers asked of annotators who have had the item before
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,19 +25,21 @@ class Exposure:
 
     Attributes:
         served: For each gold item, the number of batches that held it.
-        seen: Gold items × today's team: how often each person has had each.
+        seen: Gold items × today's team: how often each annotator has had each.
     """
 
     served: Ints
     seen: Ints
 
 
-def exposure(earlier: Sequence[PlannedBatch], gold_ids: pd.Index, people: pd.Index) -> Exposure:
+def count_exposure(
+    earlier: Sequence[PlannedBatch], gold_ids: pd.Index, annotators: pd.Index
+) -> Exposure:
     served = [entry for batch in earlier for entry in batch.gold.items()]
     item = gold_ids.get_indexer(pd.Index([name for name, _ in served]))
-    rows = np.repeat(item, [len(crew) for _, crew in served])
-    columns = people.get_indexer(pd.Index([name for _, crew in served for name in crew]))
-    seen = np.zeros((len(gold_ids), len(people)), np.int32)
+    rows = np.repeat(item, [len(names) for _, names in served])
+    columns = annotators.get_indexer(pd.Index([name for _, names in served for name in names]))
+    seen = np.zeros((len(gold_ids), len(annotators)), np.int32)
     current = (rows >= 0) & (columns >= 0)
     np.add.at(seen, (rows[current], columns[current]), 1)
     return Exposure(np.bincount(item[item >= 0], minlength=len(gold_ids)), seen)
@@ -57,7 +59,7 @@ def gold_is_due(name: str, earlier: Sequence[PlannedBatch], every: int | None) -
     weeks = abs((_monday(today) - _monday(last_gold)).days) // 7
     if weeks != 1 or (today - previous).days >= WORKING_DAYS:
         return weeks > 0
-    # Gold that always came on Monday would tell people which day to take care.
+    # Gold that always came on Monday would tell annotators which day to take care.
     return today.weekday() >= int(rng_for(last.fingerprint).integers(WORKING_DAYS))
 
 
@@ -90,14 +92,14 @@ def _monday(day: date) -> date:
 
 
 def pool_warnings(
-    content: Content,
+    content: ListContent,
     history: Exposure,
     chosen: Ints,
-    crews: Ints,
+    assigned: Ints,
     wanted: int,
     classes: Sequence[Any],
 ) -> Iterator[str]:
-    """`crews` has the annotators of each `chosen` item. The pool should cover `classes`."""
+    """`assigned` has the annotators of each `chosen` item. The pool should cover `classes`."""
     missing = np.array(classes, object)[match_labels(list(classes), content.classes) == GAP]
     pool, names = len(content.pool), content.classes.names
     if pool < wanted:
@@ -109,11 +111,10 @@ def pool_warnings(
         yield f"The gold pool has one class only, {listed(names)}. Add the others."
     if not len(chosen):
         return
-    repeats = (history.seen[chosen[:, None], crews] > 0).mean(axis=1)
+    repeats = (history.seen[chosen[:, None], assigned] > 0).mean(axis=1)
     label = content.classes.codes[chosen]
-    by_class = np.bincount(label, repeats, len(names)) / np.maximum(
-        np.bincount(label, minlength=len(names)), 1
-    )
+    sizes = np.bincount(label, minlength=len(names))
+    by_class = np.bincount(label, repeats, len(names)) / np.maximum(sizes, 1)
     if repeats.mean() >= WORN_OUT:
         yield (
             f"The gold pool is worn out: {repeats.mean():.0%} of this batch's gold goes to people"
@@ -126,7 +127,7 @@ def pool_warnings(
         )
 
 
-def gold_by_class(content: Content, history: Exposure, chosen: Ints) -> pd.DataFrame:
+def gold_by_class(content: ListContent, history: Exposure, chosen: Ints) -> pd.DataFrame:
     unseen = np.setdiff1d(np.flatnonzero(history.served == 0), chosen)
     counts = {
         name: np.bincount(content.classes.codes[rows], minlength=content.classes.n_names)

@@ -16,7 +16,7 @@ from labnoise.labelling.plan.gold_leaks import is_free_text
 
 FORMAT = 1
 BYTES_PER_TASK = 10
-MARK = np.dtype([("id", "<u8"), ("content", "<u2")])
+TASK_HASH = np.dtype([("id", "<u8"), ("content", "<u2")])
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class PlannedBatch:
     Attributes:
         task_ids: A digest of its tasks' ids, by which it is known when it is planned again.
         fingerprint: A digest of its work lists.
-        gold: For each gold item in it, the people who got it.
+        gold: For each gold item in it, the annotators who got it.
         tasks: Hashes of each task, by which later batches notice an id that comes back.
     """
 
@@ -86,30 +86,30 @@ def write_ledger(ledger: Ledger, path: Path) -> None:
 def _stored_batch(stored: dict[str, Any]) -> PlannedBatch:
     if len(base64.b64decode(stored["tasks"], validate=True)) % BYTES_PER_TASK:
         raise ValueError("a batch's tasks are cut short")
-    gold = {item: tuple(map(str, people)) for item, people in stored["gold"].items()}
+    gold = {item: tuple(map(str, annotators)) for item, annotators in stored["gold"].items()}
     name, task_ids, fingerprint = (str(stored[key]) for key in ("name", "task_ids", "fingerprint"))
     return PlannedBatch(name, task_ids, fingerprint, gold, stored["tasks"])
 
 
-def task_marks(tasks: pd.DataFrame) -> str:
+def task_hashes(tasks: pd.DataFrame) -> str:
     """A short hash of each task's id and of what there is to label, as text for the ledger."""
     texts = [name for name in tasks if is_free_text(tasks[name])] or list(tasks)
-    marks = np.zeros(len(tasks), MARK)
-    marks["id"] = pd.util.hash_array(tasks.index.to_numpy(object), categorize=False)
+    hashes = np.zeros(len(tasks), TASK_HASH)
+    hashes["id"] = pd.util.hash_array(tasks.index.to_numpy(object), categorize=False)
     if texts:
         content = tasks[texts[0]].fillna("").to_numpy(object)
-        marks["content"] = pd.util.hash_array(content, categorize=False) % 65_535 + 1
-    return base64.b64encode(marks.tobytes()).decode()
+        hashes["content"] = pd.util.hash_array(content, categorize=False) % 65_535 + 1
+    return base64.b64encode(hashes.tobytes()).decode()
 
 
 def reuse_warnings(
     entry: PlannedBatch, ids: pd.Index, others: Sequence[PlannedBatch]
 ) -> Iterator[str]:
     """Warn of tasks that go out again, and refuse old ids on new tasks."""
-    ours, again, names = _unpacked(entry), np.zeros(len(ids), bool), []
+    ours, again, names = _unpack_hashes(entry), np.zeros(len(ids), bool), []
     our_ids = pd.Index(ours["id"])
     for other in others:
-        theirs = _unpacked(other)
+        theirs = _unpack_hashes(other)
         rows = our_ids.get_indexer(theirs["id"])
         was, rows = theirs["content"][rows >= 0], rows[rows >= 0]
         if not len(rows):
@@ -130,5 +130,5 @@ def reuse_warnings(
         )
 
 
-def _unpacked(batch: PlannedBatch) -> np.ndarray:
-    return np.frombuffer(base64.b64decode(batch.tasks), MARK)
+def _unpack_hashes(batch: PlannedBatch) -> np.ndarray:
+    return np.frombuffer(base64.b64decode(batch.tasks), TASK_HASH)

@@ -20,7 +20,7 @@ from labnoise.labelling.plan.files import (
 )
 from labnoise.labelling.plan.gold_pool import (
     Exposure,
-    exposure,
+    count_exposure,
     gold_by_class,
     gold_is_due,
     pool_warnings,
@@ -30,10 +30,10 @@ from labnoise.labelling.plan.ledger import (
     PlannedBatch,
     read_ledger,
     reuse_warnings,
-    task_marks,
+    task_hashes,
 )
 from labnoise.labelling.plan.team import Team, as_team
-from labnoise.labelling.plan.work_lists import Deal, deal, digest
+from labnoise.labelling.plan.work_lists import WorkLists, build_work_lists, digest
 from labnoise.labelling.plan.workload import Workload
 from labnoise.result import Result
 
@@ -82,7 +82,7 @@ class Plan(Result):
 
 class _Draft(NamedTuple):
     entry: PlannedBatch
-    dealt: Deal
+    work: WorkLists
     history: Exposure
     gold_wanted: int
 
@@ -118,8 +118,8 @@ def plan(
         ledger: In place of `private`, to work without files: the last plan's `.ledger`.
         batch: Its name. By default `batch-1`, `batch-2`…, and tasks that were planned before keep
             theirs. Batches named by date get gold once a week.
-        cap: The most for one person: a count, or a share of the batch's answers. By default twice
-            an even share.
+        cap: The most for one annotator: a count, or a share of the batch's answers. By default
+            twice an even share.
         gold_every: Put gold into one batch in so many.
         classes: All that there are, so that gold can be checked for a missing one.
         show: The content columns, if not all those that keep gold hidden.
@@ -127,46 +127,48 @@ def plan(
     """
     _check_counts(per_task=(per_task, 1), gold_items=(gold_items, 0), gold_every=(gold_every, 1))
     past = _starting_ledger(ledger, private, out_dir)
-    people = as_team(team)
+    members = as_team(team)
     content = prepare_content(tasks, gold, id, [show] if isinstance(show, str) else show, spellings)
-    task_ids, marks = digest(content.task_ids.tolist()), task_marks(content.tasks)
+    task_ids, hashes = digest(content.task_ids.tolist()), task_hashes(content.tasks)
 
     def draft(name: str) -> _Draft:
         earlier = past.before(name)
-        history = exposure(earlier, content.pool.index, people.names)
+        history = count_exposure(earlier, content.pool.index, members.names)
         due = gold_is_due(name, earlier, gold_every) or not len(content.tasks)
         n_gold = gold_items if due else 0
-        dealt = deal(name, content, people, history, n_gold=n_gold, per_task=per_task, cap=cap)
-        served = zip(content.pool.index[dealt.chosen], np.sort(dealt.gold_crews), strict=True)
-        who_saw = {item: tuple(people.names[crew]) for item, crew in served}
-        entry = PlannedBatch(name, task_ids, dealt.fingerprint, who_saw, marks)
-        return _Draft(entry, dealt, history, n_gold)
+        work = build_work_lists(
+            name, content, members, history, n_gold=n_gold, per_task=per_task, cap=cap
+        )
+        served = zip(content.pool.index[work.chosen], np.sort(work.gold_assigned), strict=True)
+        who_saw = {item: tuple(members.names[codes]) for item, codes in served}
+        entry = PlannedBatch(name, task_ids, work.fingerprint, who_saw, hashes)
+        return _Draft(entry, work, history, n_gold)
 
     if batch is None:
-        entry, dealt, history, n_gold = _unnamed(draft, task_ids, past, out_dir, replace)
+        entry, work, history, n_gold = _draft_unnamed(draft, task_ids, past, out_dir, replace)
     elif str(batch).strip():
-        entry, dealt, history, n_gold = draft(str(batch).strip())
+        entry, work, history, n_gold = draft(str(batch).strip())
     else:
         raise InputError("--batch is empty. Give the batch a name, or leave the flag out.")
     name, known = entry.name, past.find(entry.name)
     reused = tuple(reuse_warnings(entry, content.tasks.index, past.before(name)))
     if known and known != entry and not replace:
         raise InputError(_planned_otherwise(known, entry))
-    key = dealt.key.assign(position=len(past.before(name)) + 1)
+    key = work.key.assign(position=len(past.before(name)) + 1)
     ledger, files = past.with_batch(entry), None
     if out_dir is not None and private is not None:
         destination = Destination(Path(out_dir), Path(private), format, replace)
-        files = save_plan(name, dealt.lists, key, ledger, destination)
-    worn = pool_warnings(content, history, dealt.chosen, dealt.gold_crews, n_gold, classes)
+        files = save_plan(name, work.lists, key, ledger, destination)
+    worn = pool_warnings(content, history, work.chosen, work.gold_assigned, n_gold, classes)
     return Plan(
         batch=name,
-        lists=dealt.lists,
+        lists=work.lists,
         key=key,
         ledger=ledger,
-        frame=_load_table(people, dealt.load),
-        gold_by_class=gold_by_class(content, history, dealt.chosen),
+        frame=_load_table(members, work.load),
+        gold_by_class=gold_by_class(content, history, work.chosen),
         per_task=per_task,
-        cap=dealt.load.cap,
+        cap=work.load.cap,
         left_out=content.left_out,
         notes=content.notes,
         warnings=(*content.warnings, *reused, *worn),
@@ -198,14 +200,17 @@ def _check_counts(**counts: tuple[Any, int]) -> None:
             )
 
 
-def _unnamed(
+def _draft_unnamed(
     draft: Callable[[str], _Draft],
     task_ids: str,
     ledger: Ledger,
     out_dir: str | Path | None,
     replace: bool,
 ) -> _Draft:
-    """The batch that had these tasks, unless this is another plan for another folder."""
+    """Reuse the name of an earlier batch with these tasks, or else take the next `batch-N`.
+
+    A different plan for the same tasks, written to another folder, is a new batch.
+    """
     same = [one for one in reversed(ledger.batches) if one.task_ids == task_ids]
     here = [one for one in same if not out_dir or batch_folder(Path(out_dir), one.name).exists()]
     for known in here or same:

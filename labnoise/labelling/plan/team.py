@@ -1,4 +1,4 @@
-"""The people to plan for, and what their records say."""
+"""The annotators to plan for, and what their records say."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -14,7 +14,7 @@ from labnoise.labelling.plan.tables import as_text_table, needed_column, unique_
 from labnoise.stats.arrays import Bools, Floats
 from labnoise.stats.intervals import effective_trials
 
-ENOUGH_TO_JUDGE = 10  # answers behind a record; with fewer, a person is still new
+ENOUGH_TO_JUDGE = 10  # answers behind a record; with fewer, an annotator is still new
 PULL_TO_THE_TEAM = 20  # answers' worth, so that a short lucky or unlucky run moves little
 TRIALS_WITHOUT_INTERVAL = 100
 MIN_WEIGHT, MAX_WEIGHT = 0.25, 2.0  # beside 1 for the typical member
@@ -23,7 +23,7 @@ WEIGHT_WITH_CONCERN = 0.2
 
 @dataclass(frozen=True, eq=False)
 class Team:
-    """One entry per person, sorted by name. Work is shared in proportion to `weight`."""
+    """One entry per annotator, sorted by name. Work is shared in proportion to `weight`."""
 
     names: pd.Index
     accuracy: Floats
@@ -77,7 +77,7 @@ def _shares(table: pd.DataFrame, name: str) -> Floats:
         [
             np.nan
             if pd.isna(cell) or cell.casefold() in ("", "na", "nan", "n/a", "-")
-            else parse_share(cell, f"{name} of {person} in the team")
-            for person, cell in cells.items()
+            else parse_share(cell, f"{name} of {annotator} in the team")
+            for annotator, cell in cells.items()
         ]
     )

@@ -10,7 +10,7 @@ import pandas as pd
 
 from labnoise.data.tables.cells import TEXT
 from labnoise.errors import InputError
-from labnoise.labelling.plan.content import Content
+from labnoise.labelling.plan.content import ListContent
 from labnoise.labelling.plan.gold_pool import Exposure, choose_gold
 from labnoise.labelling.plan.team import Team
 from labnoise.labelling.plan.workload import Workload, assign, share_out
@@ -23,62 +23,62 @@ ID_LENGTH = 14
 
 
 @dataclass(frozen=True, eq=False)
-class Deal:
-    """`gold_crews` has the people for each `chosen` row of the pool."""
+class WorkLists:
+    """`gold_assigned` has the annotators for each `chosen` row of the pool."""
 
     lists: dict[str, pd.DataFrame]
     key: pd.DataFrame
     load: Workload
     chosen: Ints
-    gold_crews: Ints
+    gold_assigned: Ints
     fingerprint: str
 
 
-def deal(
+def build_work_lists(
     name: str,
-    content: Content,
+    content: ListContent,
     team: Team,
     history: Exposure,
     *,
     n_gold: int,
     per_task: int,
     cap: int | float | str | None,
-) -> Deal:
+) -> WorkLists:
     n_tasks = len(content.tasks)
     if n_tasks + n_gold == 0:
         raise InputError("Every task is gold, and --gold-items is 0: there is nothing to plan.")
     labels = [str(label) for label in content.classes.decode(content.classes.codes)]
-    # Only someone who holds all the gold can work this out, and they have nothing left to learn.
+    # The seed depends on the whole gold pool, so annotators cannot reproduce the draws.
     inputs = digest(name, cells_of(content.tasks), cells_of(content.pool), labels)
     rng = secret_rng(inputs)
     chosen = choose_gold(content.classes.codes, history, n_gold, rng)
     load = share_out(team, n_tasks, len(chosen), per_task, cap, history.seen.sum(axis=0))
-    gold_crews = assign(load.gold, per_task, team.doubted, rng, history.seen[chosen])
-    crews = np.concatenate([assign(load.tasks, per_task, team.doubted, rng), gold_crews])
+    gold_assigned = assign(load.gold, per_task, team.doubted, rng, history.seen[chosen])
+    assigned = np.concatenate([assign(load.tasks, per_task, team.doubted, rng), gold_assigned])
     items = pd.concat([content.tasks, content.pool.iloc[chosen]])
 
     # A plan that differs in any way shares no id with this one, so no key can be misapplied.
-    secret = digest(inputs, team.names.tolist(), chosen.tolist(), crews.ravel().tolist())
+    secret = digest(inputs, team.names.tolist(), chosen.tolist(), assigned.ravel().tolist())
     ids = opaque_ids(secret, len(items))
     trusted = pd.array([None] * n_tasks + [labels[row] for row in chosen], TEXT)
     key = pd.DataFrame({"item": ids, "original": items.index, "label": trusted, "batch": name})
-    lists = _work_lists(items, ids, crews, team.names, rng)
-    return Deal(lists, key, load, chosen, gold_crews, digest("fingerprint", secret))
+    lists = _shuffle_lists(items, ids, assigned, team.names, rng)
+    return WorkLists(lists, key, load, chosen, gold_assigned, digest("fingerprint", secret))
 
 
-def _work_lists(
-    items: pd.DataFrame, ids: pd.Index, crews: Ints, people: pd.Index, rng: np.random.Generator
+def _shuffle_lists(
+    items: pd.DataFrame, ids: pd.Index, assigned: Ints, names: pd.Index, rng: np.random.Generator
 ) -> dict[str, pd.DataFrame]:
-    """Each in an order of its own."""
-    slots = rng.permutation(crews.size)
-    slots = slots[np.argsort(crews.ravel()[slots], kind="stable")]
-    row, person = slots // crews.shape[1], crews.ravel()[slots]
-    fixed = pd.DataFrame({"item": ids[row], "annotator": people[person], "label": None})
+    """Each annotator's list, shuffled separately."""
+    slots = rng.permutation(assigned.size)
+    slots = slots[np.argsort(assigned.ravel()[slots], kind="stable")]
+    row, annotator = slots // assigned.shape[1], assigned.ravel()[slots]
+    fixed = pd.DataFrame({"item": ids[row], "annotator": names[annotator], "label": None})
     work = pd.concat([fixed, items.iloc[row].reset_index(drop=True)], axis=1)
-    ends = np.searchsorted(person, np.arange(len(people) + 1))
+    ends = np.searchsorted(annotator, np.arange(len(names) + 1))
     return {
         name: work.iloc[start:stop].reset_index(drop=True)
-        for name, start, stop in zip(people, ends[:-1], ends[1:], strict=True)
+        for name, start, stop in zip(names, ends[:-1], ends[1:], strict=True)
         if stop > start
     }
 

@@ -18,7 +18,7 @@ TRADES_TRIED = 20_000
 
 @dataclass(frozen=True, eq=False)
 class Workload:
-    """Per person. `cap` is the most that anyone may get, gold included."""
+    """Per annotator. `cap` is the most that anyone may get, gold included."""
 
     tasks: Ints
     gold: Ints
@@ -28,7 +28,7 @@ class Workload:
 def share_out(
     team: Team, n_tasks: int, n_gold: int, per_task: int, cap: int | float | str | None, seen: Ints
 ) -> Workload:
-    """Split the work by weight. `seen` counts the gold that each person has had so far."""
+    """Split the work by weight. `seen` counts the gold that each annotator has had so far."""
     n_items = n_tasks + n_gold
     answers = n_items * per_task
     limit = min(_cap_in_answers(cap, answers, team.size), n_items)
@@ -38,7 +38,7 @@ def share_out(
     least = np.where(team.is_new, answers // team.size, min(1, answers // team.size))
     loads = apportion(answers, team.weight, least, np.full(team.size, limit), queue)
 
-    # Gold judges people, so it is not split by record: a short list needs as much as a long one.
+    # Gold is split evenly, not by weight: judging an annotator takes as much of it on a short list.
     most = np.ceil(loads * max(MAX_GOLD_IN_A_LIST, n_gold / n_items)).astype(int)
     gold = apportion(
         n_gold * per_task,
@@ -67,9 +67,9 @@ def apportion(total: int, weights: Floats, least: Ints, most: Ints, queue: Ints)
     return counts
 
 
-def _cap_in_answers(cap: int | float | str | None, answers: int, people: int) -> int:
+def _cap_in_answers(cap: int | float | str | None, answers: int, annotators: int) -> int:
     if cap is None:
-        return math.ceil(DEFAULT_CAP * answers / people)
+        return math.ceil(DEFAULT_CAP * answers / annotators)
     if str(cap).strip().isdecimal() or (isinstance(cap, float) and cap > 1 and cap.is_integer()):
         limit = int(cap)
     else:
@@ -87,49 +87,52 @@ def _cap_in_answers(cap: int | float | str | None, answers: int, people: int) ->
     return limit
 
 
-def _check_possible(people: int, answers: int, per_task: int, limit: int) -> None:
+def _check_possible(annotators: int, answers: int, per_task: int, limit: int) -> None:
     needed = max(per_task, math.ceil(answers / limit))
-    if people >= needed:
+    if annotators >= needed:
         return
-    short = f"{needed - people:,} more {'person' if needed - people == 1 else 'people'}"
+    short = f"{needed - annotators:,} more {'person' if needed - annotators == 1 else 'people'}"
     if needed == per_task:
         raise InputError(
             f"This plan needs {short}: each task goes to {per_task} different people, and the team"
-            f" has {people:,}. Add to the team, or lower --per-task."
+            f" has {annotators:,}. Add to the team, or lower --per-task."
         )
-    other = f"raise --cap to {math.ceil(answers / people):,}, " if people >= per_task else ""
+    least_cap = math.ceil(answers / annotators)
+    other = f"raise --cap to {least_cap:,}, " if annotators >= per_task else ""
     raise InputError(
         f"This plan needs {short}: {answers:,} answers at no more than {limit:,} each take"
-        f" {needed:,}, and the team has {people:,}. Add to the team, {other}or plan fewer tasks."
+        f" {needed:,}, and the team has {annotators:,}."
+        f" Add to the team, {other}or plan fewer tasks."
     )
 
 
 def assign(
     loads: Ints, per_task: int, doubted: Bools, rng: np.random.Generator, seen: Ints | None = None
 ) -> Ints:
-    """Items × `per_task` people, all different within a row, person `p` in `loads[p]` rows.
+    """Items × `per_task` annotators, all different within a row, annotator `p` in `loads[p]` rows.
 
-    A regular layout is shuffled by trades between items, so that people work beside many
-    colleagues, which is what comparing them takes. No trade brings doubted people together, who
-    could outvote a sound one, or adds to the repeats in `seen` (items × people).
+    It starts from a regular layout and swaps annotators between items at random, so that each
+    shares items with many colleagues. No swap may bring `doubted` annotators together, who could
+    outvote a sound one, or hand out more items that were `seen` before (items × annotators).
     """
     n_items = int(loads.sum()) // per_task
-    # Nobody has more than `n_items`, so a person's run never comes round to the same row.
+    # Filled column by column. No load exceeds `n_items`, so nobody lands in a row twice.
     order = np.argsort(doubted, kind="stable")
-    people = np.repeat(order, loads[order]).reshape(per_task, n_items).T[rng.permutation(n_items)]
+    layout = np.repeat(order, loads[order]).reshape(per_task, n_items).T
+    annotators = layout[rng.permutation(n_items)]
     half = n_items // 2
     rounds = int(np.clip(TRADES_TRIED // max(half, 1), MIN_ROUNDS, MAX_ROUNDS)) if half else 0
     for _ in range(rounds):
         rows = rng.permutation(n_items)[: 2 * half].reshape(2, half)
         places = rng.integers(per_task, size=(2, half))
-        leaving = people[rows, places]
+        leaving = annotators[rows, places]
         coming = leaving[::-1]
-        crews = [people[rows, place] for place in range(per_task)]
-        fine = ~np.logical_or.reduce([crew == coming for crew in crews]).any(axis=0)
+        columns = [annotators[rows, place] for place in range(per_task)]
+        fine = ~np.logical_or.reduce([column == coming for column in columns]).any(axis=0)
         if doubted.any():
-            staying = sum(doubted[crew].astype(int) for crew in crews) - doubted[leaving]
+            staying = sum(doubted[column].astype(int) for column in columns) - doubted[leaving]
             fine &= (staying * doubted[coming] - staying * doubted[leaving]).sum(axis=0) <= 0
         if seen is not None:
             fine &= (seen[rows, coming] - seen[rows, leaving]).sum(axis=0) <= 0
-        people[rows[:, fine], places[:, fine]] = coming[:, fine]
-    return people
+        annotators[rows[:, fine], places[:, fine]] = coming[:, fine]
+    return annotators

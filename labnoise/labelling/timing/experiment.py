@@ -1,4 +1,4 @@
-"""What each time limit of an experiment buys, and whether it meets the goals."""
+"""What each time limit of an experiment buys, and whether it meets the thresholds."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
-from labnoise.data.annotations.annotations import Annotations, Unanswered
+from labnoise.data.annotations.annotations import Annotations
 from labnoise.data.tables.coded import GAP
 from labnoise.labelling.timing.marks import TimedMarks
 from labnoise.stats.arrays import Floats, Ints
@@ -22,18 +22,18 @@ NO_COST = "no answer under this limit is known to be right"
 
 
 @dataclass(frozen=True)
-class Goals:
+class Thresholds:
     min_accuracy: float
     max_disagreement: float | None
 
     def status(self, accuracy: Estimate, disagreement: Estimate) -> Status:
-        """A goal is met, or missed, only if the whole interval says so."""
+        """A threshold is met, or missed, only if the whole interval says so."""
         margins = [(accuracy, 1, self.min_accuracy)]
         if self.max_disagreement is not None:
             margins.append((disagreement, -1, self.max_disagreement))
         clear = [
-            [sign * (end - goal) >= 0 for end in (each.low, each.high) if end is not None]
-            for each, sign, goal in margins
+            [sign * (end - threshold) >= 0 for end in (each.low, each.high) if end is not None]
+            for each, sign, threshold in margins
         ]
         if [False, False] in clear:
             return "misses"
@@ -41,7 +41,7 @@ class Goals:
 
 
 @dataclass(frozen=True)
-class Limit:
+class TimeLimit:
     """One time limit. An empty answer counts as a wrong one, and costs its time.
 
     Attributes:
@@ -66,20 +66,20 @@ class Limit:
     vote_status: Status
 
 
-def compare_limits(annotations: Annotations, marks: TimedMarks, goals: Goals) -> list[Limit]:
+def compare_limits(
+    annotations: Annotations, marks: TimedMarks, thresholds: Thresholds
+) -> list[TimeLimit]:
     """The shortest limit first. Answers without a limit are left out."""
     assert annotations.time_limit is not None
-    empty = annotations.unanswered or Unanswered(np.zeros(0, int), np.zeros(0), np.zeros(0))
-    limits = np.unique(np.append(annotations.time_limit, empty.time_limit))
-    return [
-        _judge_limit(limit, annotations, marks, empty, goals)
-        for limit in limits[~np.isnan(limits)].tolist()
-    ]
+    limits = np.unique(np.append(annotations.time_limit, annotations.unanswered.time_limit))
+    limits = limits[~np.isnan(limits)]
+    return [_judge_limit(limit, annotations, marks, thresholds) for limit in limits.tolist()]
 
 
 def _judge_limit(
-    limit: float, annotations: Annotations, marks: TimedMarks, empty: Unanswered, goals: Goals
-) -> Limit:
+    limit: float, annotations: Annotations, marks: TimedMarks, thresholds: Thresholds
+) -> TimeLimit:
+    empty = annotations.unanswered
     rows, timed_out = np.flatnonzero(annotations.time_limit == limit), empty.time_limit == limit
     item, seconds = annotations.item.codes[rows], pd.Series(marks.seconds[rows])
     tried = np.append(item, empty.item[timed_out])
@@ -95,7 +95,7 @@ def _judge_limit(
     voted = np.append(item[first], np.setdiff1d(tried, item))
     right_votes = _right_votes(annotations, marks, rows[first], voted)
     vote = clustered_share(right_votes, voted, if_empty=NO_VOTE)
-    return Limit(
+    return TimeLimit(
         seconds=limit,
         n_answers=len(rows),
         n_unanswered=int(timed_out.sum()),
@@ -103,14 +103,14 @@ def _judge_limit(
         accuracy=accuracy,
         disagreement=disagreement,
         seconds_per_right_answer=_cost(mean_seconds, accuracy, NO_COST),
-        status=goals.status(accuracy, disagreement),
+        status=thresholds.status(accuracy, disagreement),
         vote_accuracy=vote,
         seconds_per_right_vote=_cost(mean_seconds * len(tried) / len(voted), vote, NO_VOTE),
-        vote_status=goals.status(vote, disagreement),
+        vote_status=thresholds.status(vote, disagreement),
     )
 
 
-def confounders(annotations: Annotations) -> tuple[str, ...]:
+def find_confounders(annotations: Annotations) -> tuple[str, ...]:
     """What changed together with the limit, so that its effect cannot be told apart."""
     assert annotations.time_limit is not None
     limit = pd.factorize(annotations.time_limit, use_na_sentinel=False)[0]

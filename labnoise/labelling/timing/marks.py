@@ -7,7 +7,7 @@ import numpy as np
 from labnoise.data.annotations.annotations import Annotations
 from labnoise.data.annotations.scales import NUMERIC
 from labnoise.labelling.agreement.units import comparison_units
-from labnoise.labelling.annotators.marks import Marks, mark
+from labnoise.labelling.annotators.marks import Marks, mark_answers
 from labnoise.labelling.consensus.numbers import close_enough, numbers_of
 from labnoise.labelling.consensus.vote import plain_vote
 from labnoise.stats.arrays import Bools, Floats, Ints
@@ -21,8 +21,8 @@ class TimedMarks:
 
     Attributes:
         unit: Answers with the same code are compared with each other.
-        right: 1 or 0, against gold where the item has it, else against the other people.
-        trust: The chance that what it was marked against is right.
+        right: 1 or 0, against gold where the item has it, else against the other annotators.
+        trust: The probability that what it was marked against is right.
         differing: The share of the unit's other answers that differ from this one.
         vote: The majority vote of its unit. None on a numeric scale, or if no unit has a pair.
         tolerance: On a numeric scale, the largest gap that is no difference; else None.
@@ -40,8 +40,8 @@ class TimedMarks:
     checked: Marks
 
 
-def mark_answers(annotations: Annotations, tolerance: float | None) -> TimedMarks:
-    marks, n_answers = mark(annotations), annotations.n_answers
+def mark_timed_answers(annotations: Annotations, tolerance: float | None) -> TimedMarks:
+    marks, n_answers = mark_answers(annotations), annotations.n_answers
     if tolerance is not None:
         margin = ROUNDING * np.abs(marks.given)
         marks = replace(marks, right=np.abs(marks.given - marks.expected) <= tolerance + margin)

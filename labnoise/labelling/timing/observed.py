@@ -20,7 +20,7 @@ UNPAIRED = "too few timed answers share their item with another"
 
 @dataclass(frozen=True)
 class Band:
-    """Answers of similar length. `differing` is the chance that another on the item differs."""
+    """Answers that took a similar time. `differing` is how often another on the item differs."""
 
     shortest: float
     median: float
@@ -40,7 +40,8 @@ class Contrast:
 
 def slower_against_quicker(marks: TimedMarks, item: Ints, *, within: Ints) -> Contrast:
     """Answers are split in half within each code of `within`."""
-    half, everyone = halves(marks.seconds, within, int(within.max()) + 1), np.zeros_like(item)
+    half = split_in_halves(marks.seconds, within, int(within.max()) + 1)
+    everyone = np.zeros_like(item)
     accuracy, differing = (
         slower_minus_quicker(outcome, half, item, everyone, 1, reason if half.any() else ALIKE)[0]
         for outcome, reason in ((marks.right, UNMARKED), (marks.differing, UNPAIRED))
@@ -56,7 +57,7 @@ def time_bands(marks: TimedMarks, item: Ints) -> list[Band]:
         return []
     wanted = int(np.clip(len(seconds) // MIN_IN_A_BAND, 1, MAX_BANDS))
     edges = np.quantile(seconds, np.arange(1, wanted) / wanted)
-    # A time that many share sits on an edge; counting both sides gives it a band of its own.
+    # A time so common that several edges fall on it gets a band of its own.
     on_several = edges.searchsorted(seconds, "right") - edges.searchsorted(seconds) > 1
     band = pd.factorize(2 * edges.searchsorted(seconds) + on_several, sort=True)[0]
     spans = pd.Series(seconds).groupby(band).agg(["min", "median", "max", "size"])
@@ -68,7 +69,7 @@ def time_bands(marks: TimedMarks, item: Ints) -> list[Band]:
     ]
 
 
-def halves(seconds: Floats, within: Ints, n_groups: int) -> Ints:
+def split_in_halves(seconds: Floats, within: Ints, n_groups: int) -> Ints:
     """1 for the slower half of each group, -1 for the quicker, 0 if it has no two times."""
     side = np.sign(seconds - group_medians(seconds, within, n_groups)[within])
     slower, quicker = (np.bincount(within, side == sign, n_groups) for sign in (1, -1))

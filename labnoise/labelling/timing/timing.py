@@ -12,10 +12,15 @@ from labnoise.data.annotations.scales import NUMERIC
 from labnoise.data.tables.shares import parse_share
 from labnoise.errors import InputError
 from labnoise.labelling.monitor.thresholds import DEFAULT_ACCURACY
-from labnoise.labelling.timing.experiment import Goals, Limit, compare_limits, confounders
-from labnoise.labelling.timing.marks import TimedMarks, mark_answers
+from labnoise.labelling.timing.concerns import pace_table
+from labnoise.labelling.timing.experiment import (
+    Thresholds,
+    TimeLimit,
+    compare_limits,
+    find_confounders,
+)
+from labnoise.labelling.timing.marks import TimedMarks, mark_timed_answers
 from labnoise.labelling.timing.observed import Band, Contrast, slower_against_quicker, time_bands
-from labnoise.labelling.timing.people import people_table
 from labnoise.result import Result
 
 MAX_LIMITS = 50
@@ -47,19 +52,19 @@ class Timing(Result):
     bands: Sequence[Band]
     overall: Contrast
     same_item: Contrast
-    goals: Goals
-    limits: Sequence[Limit]
+    goals: Thresholds
+    limits: Sequence[TimeLimit]
     confounders: Sequence[str]
     hourly_rate: float | None
 
     @property
     def shortest_limit(self) -> float | None:
-        """The shortest limit under which single answers clearly meet the goals."""
+        """The shortest limit under which single answers clearly meet the thresholds."""
         return next((limit.seconds for limit in self.limits if limit.status == "meets"), None)
 
     @property
     def shortest_limit_for_vote(self) -> float | None:
-        """The shortest limit under which each item's vote clearly meets the goals."""
+        """The shortest limit under which each item's vote clearly meets the thresholds."""
         return next((limit.seconds for limit in self.limits if limit.vote_status == "meets"), None)
 
     @property
@@ -87,20 +92,20 @@ def timing(
 
     Args:
         answers: A frame of `item`, `annotator`, `label` and `seconds`, or `Annotations`.
-        gold: Trusted labels. Other items are marked against the other people's answers.
+        gold: Trusted labels. Other items are marked against the other annotators's answers.
         key: A plan's key.
         time_limit: The column of seconds allowed. Several values make an experiment.
         allowed: The seconds allowed, if they were the same for every answer.
-        min_accuracy: The goal for a time limit; 95% unless given.
-        max_disagreement: A second goal: the most items that may have differing answers.
+        min_accuracy: The threshold for a time limit; 95% unless given.
+        max_disagreement: A second threshold: the most items that may have differing answers.
         hourly_rate: Pay per hour, to give costs in money too.
         tolerance: On a numeric scale, the largest miss that is still right. Half the ratings'
             standard deviation unless given.
     """
-    goals = Goals(
-        parse_share(DEFAULT_ACCURACY if min_accuracy is None else min_accuracy, "accuracy goal"),
-        None if max_disagreement is None else parse_share(max_disagreement, "disagreement goal"),
-    )
+    min_accuracy = DEFAULT_ACCURACY if min_accuracy is None else min_accuracy
+    if max_disagreement is not None:
+        max_disagreement = parse_share(max_disagreement, "disagreement threshold")
+    thresholds = Thresholds(parse_share(min_accuracy, "accuracy threshold"), max_disagreement)
     annotations = as_annotations(
         answers,
         gold=gold,
@@ -112,12 +117,11 @@ def timing(
     )
     _check_numbers(annotations, allowed, hourly_rate, tolerance)
     if allowed is not None:
-        annotations = replace(
-            annotations, time_limit=np.full(annotations.n_answers, allowed, float)
-        )
-    marks = mark_answers(annotations, tolerance)
+        same_for_all = np.full(annotations.n_answers, allowed, float)
+        annotations = replace(annotations, time_limit=same_for_all)
+    marks = mark_timed_answers(annotations, tolerance)
     timed = ~np.isnan(marks.seconds)
-    limits = _limits(annotations, marks, goals) if allowed is None else []
+    limits = _limits(annotations, marks, thresholds) if allowed is None else []
     if not timed.any() and len(limits) < 2:
         raise InputError(
             "No answer has a time. Add a `seconds` column with the time that each answer took,"
@@ -127,7 +131,7 @@ def timing(
     on_some_gold: Literal["gold", "both"] = "gold" if marked_on_gold.all() else "both"
     return Timing(
         annotations=annotations,
-        frame=people_table(annotations, marks),
+        frame=pace_table(annotations, marks),
         reference=on_some_gold if marked_on_gold.any() else "others",
         tolerance=marks.tolerance,
         n_timed=int(timed.sum()),
@@ -135,9 +139,9 @@ def timing(
         bands=time_bands(marks, item),
         overall=slower_against_quicker(marks, item, within=np.zeros_like(item)),
         same_item=slower_against_quicker(marks, item, within=marks.unit),
-        goals=goals,
+        goals=thresholds,
         limits=limits,
-        confounders=confounders(annotations) if len(limits) > 1 else (),
+        confounders=find_confounders(annotations) if len(limits) > 1 else (),
         hourly_rate=hourly_rate,
     )
 
@@ -156,7 +160,7 @@ def _check_numbers(
         raise InputError(f"--tolerance must be 0 or more, but is {tolerance}.")
 
 
-def _limits(annotations: Annotations, marks: TimedMarks, goals: Goals) -> list[Limit]:
+def _limits(annotations: Annotations, marks: TimedMarks, thresholds: Thresholds) -> list[TimeLimit]:
     if annotations.time_limit is None:
         return []
     distinct = pd.Series(annotations.time_limit).dropna().unique()
@@ -169,4 +173,4 @@ def _limits(annotations: Annotations, marks: TimedMarks, goals: Goals) -> list[L
         raise InputError(
             "The --time-limit column must hold seconds above 0. Leave a cell empty for no limit."
         )
-    return compare_limits(annotations, marks, goals)
+    return compare_limits(annotations, marks, thresholds)

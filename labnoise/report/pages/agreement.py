@@ -13,7 +13,7 @@ from labnoise.report.inputs import annotations_blocks, annotations_json
 from labnoise.report.wording import counted, decimal, percent, with_interval
 from labnoise.stats.estimate import Estimate
 
-# Alpha's customary bars are 0.8 to rely on the labels, and 0.667 for tentative conclusions.
+# Alpha's customary thresholds are 0.8 to rely on the labels, and 0.667 for tentative conclusions.
 READINGS = (
     (0.8, "good"),
     (2 / 3, "fair"),
@@ -70,8 +70,8 @@ def as_json(result: Agreement) -> dict[str, Any]:
 
 
 def _reading(alpha: float) -> str:
-    # Judged as printed, so that 0.80 never reads as under the bar.
-    return next(words for bar, words in READINGS if round(alpha, 2) >= bar)
+    # Judged as printed, so that 0.80 never reads as under the threshold.
+    return next(words for threshold, words in READINGS if round(alpha, 2) >= threshold)
 
 
 def _finding(result: Agreement) -> str:
@@ -91,7 +91,7 @@ def _finding(result: Agreement) -> str:
     )
     return (
         f"{lead}: Krippendorff's alpha is {with_interval(alpha, decimal)}, where 0 is chance and"
-        f" 0.80 is the usual bar.{doubt}{'' if result.icc else differ}"
+        f" 0.80 is the usual threshold.{doubt}{'' if result.icc else differ}"
     )
 
 
@@ -129,7 +129,7 @@ def _chart(title: str, estimates: dict[str, Estimate]) -> list[Block]:
 
 
 def _cautions(result: Agreement) -> list[Block]:
-    annotations, totals = result.annotations, result.votes.label_totals
+    annotations, totals = result.annotations, result.counts.label_totals
     cautions = []
     if result.gwet_ac1.value is not None and totals.max() >= SKEWED_SHARE * totals.sum():
         cautions.append(
@@ -146,7 +146,7 @@ def _cautions(result: Agreement) -> list[Block]:
         )
     if annotations.scale not in NUMERIC and not result.has_classes:
         cautions.append(f"With over {MAX_CLASSES:,} labels, classes and pairs are not listed.")
-    if result.units.rounds.max(initial=1) > 1:
+    if result.units.units_per_item.max(initial=1) > 1:
         cautions.append(
             "Items that somebody answered again are compared within each batch, and count once"
             " for each. The intervals allow for the repeats."
@@ -163,7 +163,7 @@ def _classes(result: Agreement) -> list[Block]:
     defined = [
         (str(name), kappa, total)
         for (name, kappa), total in zip(
-            result.kappa_per_class.items(), result.votes.label_totals, strict=False
+            result.kappa_per_class.items(), result.counts.label_totals, strict=False
         )
         if kappa.value is not None
     ]
@@ -199,7 +199,7 @@ def _disputes(result: Agreement) -> list[Block]:
 
 
 def _mixed(result: Agreement) -> HeatMap:
-    both = items_with_both(result.votes)
+    both = items_with_both(result.counts)
     shown = np.sort(np.argsort(both.diagonal() - both.sum(axis=1), kind="stable")[:100])
     counts = both[shown][:, shown].toarray()
     np.fill_diagonal(counts, 0)

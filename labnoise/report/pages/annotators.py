@@ -8,15 +8,16 @@ import pandas as pd
 from labnoise.data.annotations.scales import NUMERIC
 from labnoise.labelling.annotators.accuracy import MIN_TO_JUDGE
 from labnoise.labelling.annotators.annotators import Annotators, Concern
+from labnoise.labelling.annotators.guessing import MIN_ANSWERS
 from labnoise.labelling.consensus.numbers import close_enough
 from labnoise.report.blocks import Block, HeatMap, Interval, IntervalChart, Report, Table, Text
 from labnoise.report.inputs import annotations_blocks, annotations_json
 from labnoise.report.wording import counted, joined, percent
 from labnoise.stats.estimate import Estimate
 
-PEOPLE_IN_FINDING = 5
-PEOPLE_IN_TERMINAL = 10
-PEOPLE_IN_CHART = 40
+ANNOTATORS_IN_FINDING = 5
+TERMINAL_ROWS = 10
+ANNOTATORS_IN_CHART = 40
 CLASSES_IN_CHART = 100
 CONFUSIONS_IN_JSON = 5
 
@@ -28,10 +29,10 @@ def build(result: Annotators) -> Report:
         [str(row["annotator"]), row["concern"], row["evidence"]] for row in named.to_dict("records")
     ]
     blocks: list[Block] = [
-        Table("Concerns", ["Annotator", "Concern", "Evidence"], concerns, PEOPLE_IN_TERMINAL)
+        Table("Concerns", ["Annotator", "Concern", "Evidence"], concerns, TERMINAL_ROWS)
     ]
     if len(judged):
-        blocks += [_people_chart(judged), _people_table(result), Text(_basis(result))]
+        blocks += [_annotators_chart(judged), _annotators_table(result), Text(_basis(result))]
     elif len(named):
         blocks.append(Text(_why_unjudged(frame)))
     if named["concern"].str.contains(Concern.TOO_FAST).any():
@@ -45,7 +46,7 @@ def build(result: Annotators) -> Report:
 
     if len(named):
         next_step = "read a sample of each named person's answers before you act."
-    elif len(judged):
+    elif frame["judged"].max() >= MIN_ANSWERS:
         next_step = "go through each person's usual mistakes with them; --out saves the table."
     else:
         next_step = "pass --gold, or give more of the same items to several people."
@@ -56,16 +57,16 @@ def as_json(result: Annotators) -> dict[str, Any]:
     usual: dict[Any, list[dict[Any, Any]]] = {}
     for row in result.confusions.groupby("annotator").head(CONFUSIONS_IN_JSON).to_dict("records"):
         usual.setdefault(row.pop("annotator"), []).append(row)
-    people = result.frame.to_dict("records")
-    for person in people:
-        bounds = person.pop("low"), person.pop("high")
-        reason = "too few to judge" if person["judged"] else "no gold and no second opinion"
-        person["accuracy"] = Estimate.of(person["accuracy"], *bounds, if_empty=reason)
-        if "confusions" in person:
-            person["confusions"] = usual.get(person["annotator"], [])
+    annotators = result.frame.to_dict("records")
+    for row in annotators:
+        bounds = row.pop("low"), row.pop("high")
+        reason = "too few to judge" if row["judged"] else "no gold and no second opinion"
+        row["accuracy"] = Estimate.of(row["accuracy"], *bounds, if_empty=reason)
+        if "confusions" in row:
+            row["confusions"] = usual.get(row["annotator"], [])
     return {
         "n_concerns": (result.frame["concern"] != "").sum(),
-        "annotators": people,
+        "annotators": annotators,
         "unchecked": result.unchecked,
         "input": annotations_json(result.annotations),
     }
@@ -79,6 +80,9 @@ def _finding(frame: pd.DataFrame, named: pd.DataFrame, judged: pd.DataFrame) -> 
         return _why_unjudged(frame)
     least, most = percent(judged["accuracy"].min()), percent(judged["accuracy"].max())
     spread = f"is {least}" if least == most else f"runs from {least} to {most}"
+    if judged["judged"].max() < MIN_ANSWERS:
+        kind = "gold answers" if (judged["against"] == "gold").all() else "checked answers"
+        return f"Too few {kind} to judge anyone yet: it takes {MIN_ANSWERS} from an annotator."
     return f"No concern found among {team}. Accuracy {spread}."
 
 
@@ -88,9 +92,9 @@ def _why_unjudged(frame: pd.DataFrame) -> str:
     return f"Too few answers to judge anyone: it takes {MIN_TO_JUDGE} that can be checked."
 
 
-def _some(people: pd.DataFrame) -> str:
-    names = people["annotator"].head(PEOPLE_IN_FINDING).astype(str).tolist()
-    rest = len(people) - len(names)
+def _some(annotators: pd.DataFrame) -> str:
+    names = annotators["annotator"].head(ANNOTATORS_IN_FINDING).astype(str).tolist()
+    rest = len(annotators) - len(names)
     return joined(names + [f"{rest:,} more"] * bool(rest))
 
 
@@ -98,7 +102,7 @@ def _basis(result: Annotators) -> str:
     frame = result.frame
     against = frame.loc[frame["accuracy"].notna(), "against"]
     on_gold = int((against == "gold").sum())
-    others = "the others' consensus, without the person's own vote"
+    others = "the others' consensus, without the annotator's own answer"
     if on_gold == len(against):
         sentences = ["Accuracy is against gold, which may be harder than the real mix."]
     else:
@@ -113,7 +117,7 @@ def _basis(result: Annotators) -> str:
     return " ".join(sentences)
 
 
-def _people_table(result: Annotators) -> Table:
+def _annotators_table(result: Annotators) -> Table:
     numeric = result.annotations.scale in NUMERIC
     rows = []
     for row in result.frame.to_dict("records"):
@@ -131,10 +135,10 @@ def _people_table(result: Annotators) -> Table:
         )
     header = ["Annotator", "Accuracy", "95% interval", "Answers", "Share"]
     header += ["Bias", "Mean error"] if numeric else ["Usual mistakes"]
-    return Table("Annotators: concerns first, then by accuracy", header, rows, PEOPLE_IN_TERMINAL)
+    return Table("Annotators: concerns first, then by accuracy", header, rows, TERMINAL_ROWS)
 
 
-def _people_chart(judged: pd.DataFrame) -> IntervalChart:
+def _annotators_chart(judged: pd.DataFrame) -> IntervalChart:
     intervals = [
         Interval(
             str(row["annotator"]),
@@ -143,9 +147,9 @@ def _people_chart(judged: pd.DataFrame) -> IntervalChart:
             row["high"],
             marked=bool(row["concern"]),
         )
-        for row in judged.head(PEOPLE_IN_CHART).to_dict("records")
+        for row in judged.head(ANNOTATORS_IN_CHART).to_dict("records")
     ]
-    some = f", for the first {PEOPLE_IN_CHART}" * (len(judged) > PEOPLE_IN_CHART)
+    some = f", for the first {ANNOTATORS_IN_CHART}" * (len(judged) > ANNOTATORS_IN_CHART)
     return IntervalChart(f"Accuracy with its 95% interval{some}", "Accuracy", intervals)
 
 

@@ -7,9 +7,9 @@ import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
 from labnoise.data.annotations.scales import Scale
-from labnoise.labelling.consensus.ballots import MAX_ROUNDS
 from labnoise.labelling.consensus.consensus import Consensus
 from labnoise.labelling.consensus.numbers import Numbers
+from labnoise.labelling.consensus.sorted_answers import MAX_ITERATIONS
 from labnoise.labelling.label_counts import count_labels
 from labnoise.report.blocks import Block, Report, Table, Text
 from labnoise.report.inputs import annotations_blocks, annotations_json
@@ -35,8 +35,9 @@ def build(result: Consensus) -> Report:
     how = "from one person each" if _unknown(frame).any() else f"by {METHODS[result.method]}"
     finding = f"Labelled {counted(frame['label'].notna().sum(), 'item')} {how}."
     if n_doubtful:
-        tied = f", {n_tied:,} on a tied vote" if n_tied else ""
-        finding += f" {n_doubtful:,} {'is' if n_doubtful == 1 else 'are'} in doubt{tied}."
+        share = f"{n_tied:,} of them " if n_tied < n_doubtful else "all " * (n_tied > 1)
+        tied = f", {share}because the vote is tied" if n_tied else ""
+        finding += f" {counted(n_doubtful, 'item is', 'items are')} in doubt{tied}."
     blocks: list[Block] = [*_remarks(result), _doubtful_table(result)]
 
     if _unknown(frame).any():
@@ -60,7 +61,7 @@ def as_json(result: Consensus) -> dict[str, Any]:
         "n_gold": frame["gold"].sum(),
         "mean_confidence": frame.loc[~frame["gold"], "confidence"].mean(),
         "gold_accuracy": result.gold_accuracy,
-        "converged": result.labels.settled,
+        "converged": result.labels.converged,
         "least_sure": _doubtful(frame).head(ITEMS_LISTED),
         "input": annotations_json(result.annotations),
     }
@@ -95,19 +96,27 @@ def _remarks(result: Consensus) -> list[Block]:
             )
         )
     if result.gold_accuracy.value is not None:
-        fixed, right = counted(frame["gold"].sum(), "item"), with_interval(result.gold_accuracy)
-        remarks.append(
-            Text(f"Gold fixed the label of {fixed}. Shown no gold, the method gets {right} right.")
-        )
+        remarks.append(Text(_gold_remark(result)))
     remarks += _surprises(result)
     if unlabelled := int(frame["label"].isna().sum()):
         remarks.append(
             Text(f"Left unlabelled, for want of answers: {counted(unlabelled, 'item')}.")
         )
-    if not labels.settled:
-        warning = f"The fit was still moving after {MAX_ROUNDS} rounds; close calls may be off."
+    if not labels.converged:
+        warning = f"The fit was still moving after {MAX_ITERATIONS} rounds; close calls may be off."
         remarks.append(Text(warning, "warning"))
     return remarks
+
+
+def _gold_remark(result: Consensus) -> str:
+    gold = result.frame[result.frame["gold"]]
+    accuracy, n_answered = result.gold_accuracy, (gold["answers"] > 0).sum()
+    overruled = round((1 - accuracy.figures[0]) * n_answered)
+    return (
+        f"{counted(len(gold), 'item has a gold label', 'items have gold labels')}, and gold"
+        f" overrules the consensus on {overruled:,}. Without seeing gold, the method gets"
+        f" {with_interval(accuracy)} of them right."
+    )
 
 
 def _surprises(result: Consensus) -> list[Block]:
@@ -118,8 +127,8 @@ def _surprises(result: Consensus) -> list[Block]:
     if ungiven := int(((frame["votes"] == 0) & (frame["answers"] > 0) & ~frame["gold"]).sum()):
         remarks.append(
             Text(
-                f"{counted(ungiven, 'item')} got a label that nobody gave (votes is 0), because"
-                " those annotators often mistake it for what they answered."
+                f"{counted(ungiven, 'item')} got a label that nobody gave (votes is 0): these"
+                " annotators often give the answers that they did when that label is the truth."
             )
         )
     if result.annotations.scale == Scale.NOMINAL and len(names) > 2 and is_numeric_dtype(names):
@@ -130,9 +139,9 @@ def _surprises(result: Consensus) -> list[Block]:
 
 def _doubtful_table(result: Consensus) -> Table:
     listed, label = _doubtful(result.frame).head(ITEMS_LISTED), result.annotations.label
-    votes, rows = count_labels(result.annotations.item, label), []
+    counts, rows = count_labels(result.annotations.item, label), []
     for at, row in zip(listed.index, listed.to_dict("records"), strict=True):
-        tally = [f"{label.names[code]} ×{count}" for code, count in votes.tally(at)]
+        tally = [f"{label.names[code]} ×{count}" for code, count in counts.tally(at)]
         answers = ", ".join(tally[:ANSWERS_SHOWN]) + ", …" * (len(tally) > ANSWERS_SHOWN)
         chosen = f"{row['label']:.4g}" if isinstance(result.labels, Numbers) else str(row["label"])
         confidence = "–" if np.isnan(row["confidence"]) else percent(row["confidence"])

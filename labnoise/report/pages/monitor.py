@@ -5,8 +5,8 @@ from typing import Any
 
 import pandas as pd
 
-from labnoise.data.annotations.rounds import AssumedOrder
-from labnoise.labelling.monitor.batches import Batch
+from labnoise.data.annotations.batch_order import AssumedOrder
+from labnoise.labelling.monitor.batches import MonitoredBatch
 from labnoise.labelling.monitor.causes import Causes
 from labnoise.labelling.monitor.findings import batch_span
 from labnoise.labelling.monitor.monitor import Monitoring, Recent
@@ -89,7 +89,7 @@ def as_json(result: Monitoring) -> dict[str, Any]:
     }
 
 
-def _batch_json(batch: Batch, names: Sequence[Any]) -> dict[str, Any]:
+def _batch_json(batch: MonitoredBatch, names: Sequence[Any]) -> dict[str, Any]:
     return {
         "batch": batch.name,
         "status": batch.status,
@@ -119,13 +119,13 @@ def _records(table: pd.DataFrame, *shares: str) -> list[dict[Hashable, Any]]:
 def _cause_blocks(causes: Causes, shown: int) -> Iterator[Block]:
     missed = "missed {} of {}" if causes.on_gold else "was not in the majority on {} of {}"
     noun = "gold item" if causes.on_gold else "item"
-    people = [
+    annotators = [
         f"{one.annotator} {missed.format(one.n_missed, counted(one.n_answers, noun))},"
         f" against {percent(one.others_missed)} for the others."
         for one in causes.annotators[:MAX_NAMED]
     ]
-    if people:
-        yield Text(" ".join(people), "warning")
+    if annotators:
+        yield Text(" ".join(annotators), "warning")
     elif shown and causes.label_pairs:
         yield Text("No one annotator stands out.")
     pair = "'{}' taken for '{}'" if causes.on_gold else "'{}' against '{}'"
@@ -140,7 +140,7 @@ def _cause_blocks(causes: Causes, shown: int) -> Iterator[Block]:
     yield items_table("Disputed items to read", causes.disputed_items, ROWS_SHOWN)
 
 
-def _batch_table(batches: Sequence[Batch]) -> Table:
+def _batch_table(batches: Sequence[MonitoredBatch]) -> Table:
     shown = [
         name for name in CHARTS if any(one.estimates[name].value is not None for one in batches)
     ]
@@ -165,8 +165,8 @@ def _cell(measure: str, value: float | None) -> str:
 def _charts(result: Monitoring) -> Iterator[Block]:
     frame = result.frame
     for name, (title, setting) in CHARTS.items():
-        bar = result.bars.get(setting)
-        if frame[name].isna().all() or (name in ("precision", "recall") and bar is None):
+        threshold = result.bars.get(setting)
+        if frame[name].isna().all() or (name in ("precision", "recall") and threshold is None):
             continue
         marked = [at for at, batch in enumerate(result.batches) if batch.alerts_on(name)]
         y, low, high = (frame[name + end].tolist() for end in ("", "_low", "_high"))
@@ -177,7 +177,7 @@ def _charts(result: Monitoring) -> Iterator[Block]:
             title.lower(),
             [line],
             y_percent=name != "kappa",
-            bar=bar.value if bar else None,
+            bar=threshold.value if threshold else None,
         )
 
 
@@ -201,20 +201,20 @@ def _recent_blocks(result: Monitoring, recent: Recent) -> Iterator[Block]:
         shown,
     )
     # By the upper bound, so that one miss in two answers does not head the list.
-    people = _records(recent.annotators.sort_values("accuracy_high", kind="stable"), "accuracy")
+    annotators = _records(recent.annotators.sort_values("accuracy_high", kind="stable"), "accuracy")
     yield Table(
         f"Annotators on gold{when}, weakest first",
         ["annotator", "gold", "accuracy"],
         [
             [str(row["annotator"]), f"{row['n_gold']:,}", with_interval(row["accuracy"])]
-            for row in people
+            for row in annotators
         ],
         shown,
     )
     named = {one.annotator for one in result.batches[-1].causes.annotators}
     intervals = [
         Interval(str(name), one.value, one.low, one.high, marked=name in named)
-        for name, one in ((row["annotator"], row["accuracy"]) for row in people[:MAX_CHARTED])
+        for name, one in ((row["annotator"], row["accuracy"]) for row in annotators[:MAX_CHARTED])
     ]
     yield IntervalChart(f"Annotators on gold{when}", "accuracy", intervals)
 
@@ -237,11 +237,12 @@ def _notes(result: Monitoring) -> Iterator[str]:
         if tied := result.recent.scores.n_tied:
             yield f"A tied vote counts as a miss ({counted(tied, 'item')} of the recent gold)."
     by_source: dict[str, list[str]] = {}
-    for name, bar in result.bars.items():
-        by_source.setdefault(bar.source, []).append(f"{name.replace('_', '-')} {bar.value:g}")
-    for source, bars in by_source.items():
+    for name, threshold in result.bars.items():
+        setting = f"{name.replace('_', '-')} {threshold.value:g}"
+        by_source.setdefault(threshold.source, []).append(setting)
+    for source, thresholds in by_source.items():
         origin = {"given": "as given", "default": "by default"}.get(source, f"from {source}")
-        yield f"Thresholds {origin}: {', '.join(bars)}."
+        yield f"Thresholds {origin}: {', '.join(thresholds)}."
     if len(result.batches) == 1 and result.annotations.batch is None:
         yield "All answers are one batch: --batch names a column, or day or week."
 
@@ -260,7 +261,7 @@ def _next_step(result: Monitoring) -> str:
     if latest.status == "unsure":
         fresh = "gold that has not been served lately" if worst.on_gold else "items"
         return f"collect answers on more {fresh}, and run this again."
-    people = [str(one.annotator) for one in latest.causes.annotators[:3]]
-    act = f"go through the items above with {joined(people)}"
-    act = act if people else "read the items above against the instructions"
+    annotators = [str(one.annotator) for one in latest.causes.annotators[:3]]
+    act = f"go through the items above with {joined(annotators)}"
+    act = act if annotators else "read the items above against the instructions"
     return f"{act}. The alert stands until later batches clear it."

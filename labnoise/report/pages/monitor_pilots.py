@@ -20,7 +20,7 @@ def pilot_blocks(pilots: Sequence[Pilot]) -> Iterator[Block]:
             ]
             more = len(pilot.failing_classes) - MAX_NAMED
             worst += [f"{more:,} more"] if more > 0 else []
-            sentences.append(f"Classes under the bar: {joined(worst)}.")
+            sentences.append(f"Classes under the threshold: {joined(worst)}.")
         yield Text(" ".join(filter(None, sentences)))
         shown = MAX_NAMED if pilot is pilots[-1] else 0
         yield items_table(f"Gold that fails under '{pilot.version}'", pilot.failing_items, shown)
@@ -40,17 +40,17 @@ def items_table(title: str, items: Sequence[ItemToRead], terminal_rows: int) -> 
 
 
 def _verdict(pilot: Pilot) -> str:
-    bar = f"{100 * pilot.bar:g}%"
+    threshold = f"{100 * pilot.bar:g}%"
     name = f"Version '{pilot.version}'"
     more = counted(pilot.more_items or 0, "more gold item")
     if not pilot.n_gold:
         return f"{name} has had no gold." + (f" It needs at least {more}." * bool(pilot.more_items))
     figure = f"{with_interval(pilot.accuracy)} on {counted(pilot.n_gold, 'gold item')}"
     if pilot.verdict != "needs more":
-        return f"{name} is {pilot.verdict} {bar}: {figure}."
+        return f"{name} is {pilot.verdict} {threshold}: {figure}."
     if pilot.more_items is None:
-        return f"{name} is too near {bar} for more items to settle it soon: {figure}."
-    return f"{name} needs about {more} to tell it from {bar}, at this rate: {figure}."
+        return f"{name} is too near {threshold} for more items to settle it soon: {figure}."
+    return f"{name} needs about {more} to tell it from {threshold}, at this rate: {figure}."
 
 
 def _change(change: Change) -> str:
@@ -59,10 +59,10 @@ def _change(change: Change) -> str:
         "worse": "It did worse than",
         "unclear": "It is not clearly different from",
     }[change.verdict]
-    chance = "p < 0.001" if change.p_value < 0.001 else f"p = {change.p_value:.2g}"
+    p_value = "p < 0.001" if change.p_value < 0.001 else f"p = {change.p_value:.2g}"
     if not change.paired:
-        return f"{verdict} '{change.previous}', on mostly different items ({chance})."
+        return f"{verdict} '{change.previous}', on mostly different items ({p_value})."
     return (
         f"{verdict} '{change.previous}': of {counted(change.n_shared, 'shared item')} it fixed"
-        f" {change.n_fixed:,} and broke {change.n_broken:,} ({chance})."
+        f" {change.n_fixed:,} and broke {change.n_broken:,} ({p_value})."
     )

@@ -10,7 +10,7 @@ from labnoise.labelling.plan.plan import Plan
 from labnoise.report.blocks import Block, Report, Table, Text
 from labnoise.report.wording import counted, joined, percent
 
-PEOPLE_SHOWN = 12
+ANNOTATORS_SHOWN = 12
 
 
 def build(result: Plan) -> Report:
@@ -59,12 +59,12 @@ def as_json(result: Plan) -> dict[str, Any]:
 
 
 def _load_table(result: Plan) -> Table:
-    people = result.frame.sort_values("n_items", ascending=False, kind="stable")
-    if len(people) > PEOPLE_SHOWN:
-        people = people.sort_values("concern", key=lambda words: words == "", kind="stable")
-    rows = [_load_row(row) for row in people.to_dict("records")]
+    annotators = result.frame.sort_values("n_items", ascending=False, kind="stable")
+    if len(annotators) > ANNOTATORS_SHOWN:
+        annotators = annotators.sort_values("concern", key=lambda words: words == "", kind="stable")
+    rows = [_load_row(row) for row in annotators.to_dict("records")]
     header = ["annotator", "items", "of which gold", "share", "record"]
-    return Table(f"Work, at most {result.cap:,} each", header, rows, PEOPLE_SHOWN)
+    return Table(f"Work, at most {result.cap:,} each", header, rows, ANNOTATORS_SHOWN)
 
 
 def _load_row(row: dict[Hashable, Any]) -> list[str]:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from labnoise.labelling.timing.experiment import Limit
+from labnoise.labelling.timing.experiment import TimeLimit
 from labnoise.labelling.timing.timing import Timing
 from labnoise.report.blocks import Block, Line, LineChart, Table, Text
 from labnoise.report.wording import counted, joined, with_interval
@@ -32,23 +32,23 @@ def line(name: str, x: Sequence[str], estimates: Sequence[Estimate]) -> list[Lin
 
 
 def finding(result: Timing) -> str:
-    goals = f"accuracy of {100 * result.goals.min_accuracy:g}% or more"
+    thresholds = f"accuracy of {100 * result.goals.min_accuracy:g}% or more"
     if (most := result.goals.max_disagreement) is not None:
-        goals += f", disagreement of {100 * most:g}% or less"
+        thresholds += f", disagreement of {100 * most:g}% or less"
     right = "match the other people" if result.reference == "others" else "are right"
     if chosen := _first(result, "meets"):
         text = (
-            f"The shortest limit that meets the goals ({goals}) is {duration(chosen.seconds)}:"
-            f" {with_interval(chosen.accuracy)} of answers {right}, and each right one costs"
-            f" {_cost(result, chosen.seconds_per_right_answer)}."
+            f"The shortest limit that meets the thresholds ({thresholds}) is"
+            f" {duration(chosen.seconds)}: {with_interval(chosen.accuracy)} of answers {right},"
+            f" and each right one costs {_cost(result, chosen.seconds_per_right_answer)}."
         )
     elif hopeful := _most_hopeful(result):
         text = (
-            f"No limit is shown to meet the goals ({goals}). The likeliest is"
+            f"No limit is shown to meet the thresholds ({thresholds}). The likeliest is"
             f" {duration(hopeful.seconds)}, where accuracy is {with_interval(hopeful.accuracy)}."
         )
     else:
-        text = f"No limit meets the goals ({goals})."
+        text = f"No limit meets the thresholds ({thresholds})."
     voted = result.shortest_limit_for_vote
     if voted is not None and voted != result.shortest_limit:
         text += f" If you keep only each item's vote, {duration(voted)} is enough."
@@ -81,18 +81,18 @@ def blocks(result: Timing) -> list[Block]:
         for name, each in zip(names, limits, strict=True)
         if each.vote_accuracy.value is not None
     ]
-    header = ("Limit", "Answers", "Accuracy", "Disputed items", "Cost per right answer", "Goals")
+    header = ("Limit", "Answers", "Accuracy", "Disputed items", "Cost per right answer", "Status")
     found: list[Block] = [
         Table("Single answers under each time limit", header, singles),
-        Table("Each item's vote", ("Limit", "Accuracy", "Cost per right label", "Goals"), votes),
+        Table("Each item's vote", ("Limit", "Accuracy", "Cost per right label", "Status"), votes),
     ]
     lines = [
         *line("Single answers", names, [limit.accuracy for limit in limits]),
         *line("Each item's vote", names, [limit.vote_accuracy for limit in limits]),
     ]
     if lines and len(limits) > 1:
-        bar = result.goals.min_accuracy
-        found.append(LineChart("Accuracy by time limit", "Limit", "Accuracy", lines, bar=bar))
+        threshold = result.goals.min_accuracy
+        found.append(LineChart("Accuracy by time limit", "Limit", "Accuracy", lines, bar=threshold))
     return found + _cautions(result)
 
 
@@ -117,18 +117,18 @@ def next_step(result: Timing) -> str:
         return f"allow {duration(chosen.seconds)}"
     if hopeful:
         return f"collect {more} answers under {duration(hopeful.seconds)} and longer limits"
-    return "try a longer limit or clearer instructions, or set other goals with --min-accuracy"
+    return "try a longer limit or clearer instructions, or lower --min-accuracy"
 
 
-def _first(result: Timing, status: str) -> Limit | None:
+def _first(result: Timing, status: str) -> TimeLimit | None:
     return next((limit for limit in result.limits if limit.status == status), None)
 
 
-def _most_hopeful(result: Timing) -> Limit | None:
+def _most_hopeful(result: Timing) -> TimeLimit | None:
     """Of the limits left unsure, the shortest that looks accurate enough, or else the nearest."""
     unsure = [limit for limit in result.limits if limit.status == "unsure"]
-    goal = result.goals.min_accuracy
-    return max(unsure, key=lambda limit: min(limit.accuracy.value or 0, goal), default=None)
+    threshold = result.goals.min_accuracy
+    return max(unsure, key=lambda limit: min(limit.accuracy.value or 0, threshold), default=None)
 
 
 def _money(seconds: Estimate, hourly_rate: float) -> Estimate:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from labnoise.labelling.timing.people import RUSHES, SLOW, TOO_FAST, USES_UP
+from labnoise.labelling.timing.concerns import RUSHES, SLOW, TOO_FAST, USES_UP
 from labnoise.labelling.timing.timing import Timing
 from labnoise.report.blocks import (
     Block,
@@ -24,7 +24,7 @@ from labnoise.report.wording import counted, joined, percent, points
 from labnoise.stats.estimate import Estimate
 
 TERMINAL_ROWS = 8
-MAX_PEOPLE_SHOWN = 30
+MAX_ANNOTATORS_SHOWN = 30
 MAX_NAMED = 4
 MARKED_AGAINST = {
     "gold": "Accuracy is against gold.",
@@ -38,7 +38,7 @@ def build(result: Timing) -> Report:
     findings = [time_limits.finding(result) if is_experiment else _relation(result), _who(result)]
     blocks = [
         *time_limits.blocks(result),
-        *_people(result),
+        *_annotators(result),
         *_observed(result, is_experiment),
         _basis(result),
         *annotations_blocks(result.annotations),
@@ -101,10 +101,10 @@ def _who(result: Timing) -> str:
     return " ".join(sentences) or ("Nobody's pace raises a concern." if result.n_timed else "")
 
 
-def _people(result: Timing) -> list[Block]:
+def _annotators(result: Timing) -> list[Block]:
     if not result.n_timed:
         return []
-    shown = result.frame.head(MAX_PEOPLE_SHOWN).to_dict("records")
+    shown = result.frame.head(MAX_ANNOTATORS_SHOWN).to_dict("records")
     rows = [
         (
             str(row["annotator"]),

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from labnoise import timing
-from tests.labelling.timing.timed_teams import ACCURACY_BY_LIMIT, experiment
+from tests.support.teams import ACCURACY_BY_LIMIT, experiment
 
 
 @pytest.fixture(scope="module")
@@ -25,7 +25,7 @@ def test_the_shortest_limit_follows_the_goals(trial):
     result = run(trial)
     assert [limit.status for limit in result.limits] == ["misses", "misses", "meets", "meets"]
     assert result.shortest_limit == 20
-    assert prose(result).startswith("The shortest limit that meets the goals")
+    assert prose(result).startswith("The shortest limit that meets the thresholds")
     assert not result.confounders
     assert run(trial, min_accuracy="80%").shortest_limit == 10
     assert run(trial, min_accuracy="80%", max_disagreement="15%").shortest_limit == 20

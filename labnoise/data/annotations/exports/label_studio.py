@@ -17,7 +17,7 @@ FLAT_COLUMNS = ("id", "annotator", "annotation_id")
 BOOKKEEPING = (*FLAT_COLUMNS, "created_at", "updated_at", "lead_time", "agreement", "history")
 BY_FILE = "file"
 KINDS = ("choices", "rating", "number", "taxonomy")
-NOT_VOTES = {"drafts": "drafts", "predictions": "model predictions"}
+NOT_ANSWERS = {"drafts": "drafts", "predictions": "model predictions"}
 FIELDS = ("task", "annotator", "label", "seconds", "time", "edited", "record", "status")
 
 Record = dict[Hashable, Any]  # a JSON object
@@ -42,14 +42,14 @@ def from_tasks(table: pd.DataFrame, roles: Roles, notes: list[str]) -> pd.DataFr
             " as JSON again, or give a table of item, annotator and label."
         ) from None
     long = pd.DataFrame(dict(zip(FIELDS, map(as_series, zip(*rows, strict=True)), strict=True)))
-    # Label Studio marks whatever is imported as ground truth; a person can mark one answer a task.
+    # Label Studio marks all imported answers as ground truth. By hand, only one a task can be.
     marked = long["status"] == GROUND_TRUTH
     others = long["status"].isna() & long["label"].notna()
     if marked.any() and (long["task"][marked].duplicated().any() or not others.any()):
         long["status"] = long["status"].mask(marked)
         notes.append(
-            f"Answers marked as ground truth ({marked.sum():,}) count as votes: they are the only"
-            " answers, or a task has several, as happens after an import."
+            f"Answers marked as ground truth ({marked.sum():,}) count as ordinary ones: they are"
+            " the only answers, or a task has several, as happens after an import."
         )
     data: list[Any] = [task["data"] if isinstance(task.get("data"), dict) else {} for task in tasks]
     about = pd.DataFrame(data, dtype=object).assign(**table.filter(["id", "project"]))
@@ -58,7 +58,7 @@ def from_tasks(table: pd.DataFrame, roles: Roles, notes: list[str]) -> pd.DataFr
     notes.append(f"Read the question {question!r} of a Label Studio export.")
     return long.drop(columns="task").assign(
         question=question,
-        annotator=_people(long["annotator"], table, roles),
+        annotator=_annotators(long["annotator"], table, roles),
         **{
             role: column.array[long["task"]]
             for role, column in per_task.items()
@@ -87,7 +87,7 @@ def from_rows(table: pd.DataFrame, roles: Roles, notes: list[str]) -> pd.DataFra
             **optional,
             **{role: own[name] for role, name in times.items() if name in own},
             "item": items,
-            "annotator": _people(own["annotator"], table, roles),
+            "annotator": _annotators(own["annotator"], table, roles),
             "question": question,
             "label": labels,
             "record": own["annotation_id"],
@@ -98,8 +98,8 @@ def from_rows(table: pd.DataFrame, roles: Roles, notes: list[str]) -> pd.DataFra
     )
 
 
-def _people(accounts: pd.Series, table: pd.DataFrame, roles: Roles) -> Any:
-    """People who each run their own Label Studio are all user 1, and told apart by their file."""
+def _annotators(accounts: pd.Series, table: pd.DataFrame, roles: Roles) -> Any:
+    """Those who each run their own Label Studio are all user 1, so their file names them."""
     asked = roles.named.get("annotator", "annotator")
     if asked == BY_FILE and (path := origin_of(table).path):
         return path
@@ -110,7 +110,7 @@ def _people(accounts: pd.Series, table: pd.DataFrame, roles: Roles) -> Any:
     raise unknown_name("--annotator choice", asked, ["completed_by", BY_FILE])
 
 
-def _listed(holder: Record, *names: str) -> list[Any]:
+def _list_in(holder: Record, *names: str) -> list[Any]:
     return next((holder[name] for name in names if isinstance(holder.get(name), list)), [])
 
 
@@ -118,8 +118,8 @@ def _question(tasks: list[Record], asked: str | None) -> str:
     kinds = {
         part.get("from_name", "label"): any(kind in part.get("value", {}) for kind in KINDS)
         for task in tasks
-        for annotation in _listed(task, "annotations", "completions")
-        for part in _listed(annotation, "result")
+        for annotation in _list_in(task, "annotations", "completions")
+        for part in _list_in(annotation, "result")
         if not _is_skipped(annotation)
     }
     if kinds and not any(kinds.values()):
@@ -131,21 +131,21 @@ def _question(tasks: list[Record], asked: str | None) -> str:
 
 
 def _rows(task: Record, question: str) -> Iterator[tuple[Any, ...]]:
-    annotations = _listed(task, "annotations", "completions")
+    annotations = _list_in(task, "annotations", "completions")
     for annotation in annotations:
-        status, person = _status(annotation), annotation.get("completed_by")
-        if isinstance(person, dict):
-            person = person.get("email") or person.get("id")
+        status, annotator = _status(annotation), annotation.get("completed_by")
+        if isinstance(annotator, dict):
+            annotator = annotator.get("email") or annotator.get("id")
         chosen = [
             label
-            for part in _listed(annotation, "result")
+            for part in _list_in(annotation, "result")
             if part.get("from_name", "label") == question and status in (None, GROUND_TRUTH)
             for label in _chosen(part["value"])
         ]
         times = [annotation.get(name) for name in ("lead_time", "created_at", "updated_at")]
-        yield person, one_label(chosen, task.get("id")), *times, annotation.get("id"), status
-    for name, reason in NOT_VOTES.items():
-        for position, _ in enumerate(_listed(task, name)):
+        yield annotator, one_label(chosen, task.get("id")), *times, annotation.get("id"), status
+    for name, reason in NOT_ANSWERS.items():
+        for position, _ in enumerate(_list_in(task, name)):
             yield None, None, None, None, None, f"{name} {position}", reason
     if not annotations:
         yield None, None, None, None, None, None, NO_ANSWER
@@ -158,7 +158,7 @@ def _is_skipped(annotation: Record) -> bool:
 def _status(annotation: Record) -> str | None:
     if _is_skipped(annotation):
         return SKIPPED
-    reviews = [review for review in _listed(annotation, "reviews") if isinstance(review, dict)]
+    reviews = [review for review in _list_in(annotation, "reviews") if isinstance(review, dict)]
     if reviews and max(reviews, key=lambda review: review.get("id", 0)).get("accepted") is False:
         return REJECTED
     return GROUND_TRUTH if annotation.get("ground_truth") else None

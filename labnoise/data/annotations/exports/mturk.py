@@ -67,7 +67,7 @@ def _questions(table: pd.DataFrame) -> dict[str, Any]:
     answers: dict[str, pd.Series] = {}
     for name in [name for name in table.columns if str(name).lower().startswith(ANSWER)]:
         if folded_name(_question_name(name)) == PACKED:
-            answers |= {str(field): cells for field, cells in _unpacked(table[name]).items()}
+            answers |= {str(field): cells for field, cells in _unpack(table[name]).items()}
         else:
             answers[name[len(ANSWER) :]] = table[name]
     questions: dict[str, Any] = {}
@@ -85,7 +85,7 @@ def _questions(table: pd.DataFrame) -> dict[str, Any]:
     return questions
 
 
-def _unpacked(column: pd.Series) -> pd.DataFrame:
+def _unpack(column: pd.Series) -> pd.DataFrame:
     """`Answer.taskAnswers` holds all of a form's fields, as JSON."""
     forms = []
     for row, cell in enumerate(column):

@@ -27,11 +27,11 @@ def from_rows(table: pd.DataFrame, roles: Roles, notes: list[str]) -> pd.DataFra
         meta = [cell if isinstance(cell, dict) else {} for cell in table["meta"]]
         about = pd.DataFrame(meta, dtype=object).assign(**table)
     items = about[column_named(about, roles.named.get("item", "_input_hash"), "--item")]
-    people = as_text(column("_annotator_id")).fillna(as_text(column("_session_id")))
+    annotators = as_text(column("_annotator_id")).fillna(as_text(column("_session_id")))
     if "annotator" in roles.named:
-        people = about[column_named(about, roles.named["annotator"], "--annotator")]
-    elif people.isna().all():
-        people = people.fillna(origin_of(table).path or ANONYMOUS)
+        annotators = about[column_named(about, roles.named["annotator"], "--annotator")]
+    elif annotators.isna().all():
+        annotators = annotators.fillna(origin_of(table).path or ANONYMOUS)
         notes.append("The Prodigy export names no annotators, so each file counts as one person.")
     reply = as_text(column("answer"))
     status = reply.map({"ignore": SKIPPED}).astype(TEXT)
@@ -46,7 +46,7 @@ def from_rows(table: pd.DataFrame, roles: Roles, notes: list[str]) -> pd.DataFra
             question = one_question(sorted(set(questions.dropna())), roles.named.get("label"))
             status = status.mask(questions != question, OTHER_QUESTIONS)
         cells = zip(table["accept"], items, status.isna(), strict=True)
-        labels = as_series([one_label(cell, item) if vote else None for cell, item, vote in cells])
+        labels = as_series([one_label(cell, item) if kept else None for cell, item, kept in cells])
         notes.append("Read the choices of a Prodigy export.")
     elif questions.isna().all() and column("spans").notna().any():
         raise InputError("The answers are spans. Only choice and yes/no tasks can be read.")
@@ -56,7 +56,7 @@ def from_rows(table: pd.DataFrame, roles: Roles, notes: list[str]) -> pd.DataFra
         labels, status = reply, status.mask(questions != question, OTHER_QUESTIONS)
         notes.append(f"Read accept or reject for the question {question!r} of a Prodigy export.")
     long = pd.DataFrame(
-        {**roles.optional(about), "item": items, "annotator": people, "label": labels}
+        {**roles.optional(about), "item": items, "annotator": annotators, "label": labels}
     ).assign(status=status, question=question)
     tasks = as_text(column("_task_hash"))
     _refuse_several_tasks(long.assign(task=tasks)[status.isna()])
@@ -66,10 +66,10 @@ def from_rows(table: pd.DataFrame, roles: Roles, notes: list[str]) -> pd.DataFra
     return long
 
 
-def _refuse_several_tasks(votes: pd.DataFrame) -> None:
+def _refuse_several_tasks(answers: pd.DataFrame) -> None:
     """Other options or another span make another question, not a correction of the first."""
-    item = as_text(votes["item"])
-    n_tasks = votes.groupby([item, as_text(votes["annotator"])])["task"].transform("nunique")
+    item = as_text(answers["item"])
+    n_tasks = answers.groupby([item, as_text(answers["annotator"])])["task"].transform("nunique")
     if len(items := item[n_tasks > 1]):
         raise InputError(
             f"One person was asked several questions about item {items.iloc[0]}. Export each"

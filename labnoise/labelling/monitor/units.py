@@ -13,8 +13,8 @@ from labnoise.data.annotations.units import split_into_units
 from labnoise.data.tables.coded import GAP, Coded
 from labnoise.errors import InputError
 from labnoise.labelling.consensus.methods import labels_by, method_named, method_on
-from labnoise.labelling.label_counts import Votes, count_labels
-from labnoise.labelling.monitor.periods import gathered_batches
+from labnoise.labelling.label_counts import LabelCounts, count_labels
+from labnoise.labelling.monitor.periods import merge_late_answers
 from labnoise.stats.arrays import Bools, Ints
 
 ONLY_BATCH = "all"
@@ -22,12 +22,12 @@ MAX_NUMERIC_LABELS = 101
 
 
 @dataclass(frozen=True, eq=False)
-class Servings:
-    """One entry per serving, in the order of batches, then of versions.
+class ScoredUnits:
+    """One entry per unit, in the order of batches, then of versions.
 
     Attributes:
         label: The consensus, reached without gold; `GAP` for a tie, which is never right.
-        answers: The input, sorted by serving, whose `item` codes are positions in these arrays.
+        answers: The input, sorted by unit, whose `item` codes are positions in these arrays.
     """
 
     batch: Ints
@@ -44,12 +44,12 @@ class Servings:
         return self.answers.label.names.tolist()
 
     @cached_property
-    def votes(self) -> Votes:
+    def counts(self) -> LabelCounts:
         return count_labels(self.answers.item, self.answers.label)
 
     @cached_property
     def scored(self) -> Ints:
-        """The servings of gold."""
+        """The units of gold."""
         return np.flatnonzero(self.gold != GAP)
 
     @cached_property
@@ -62,25 +62,25 @@ class Servings:
         return np.flatnonzero(self.gold[self.answers.item.codes] != GAP)
 
     def span(self, first: int, last: int) -> tuple[int, int]:
-        """Where the servings of batches `first` to `last` start and stop."""
+        """Where the units of batches `first` to `last` start and stop."""
         start, stop = np.searchsorted(self.batch, [first, last + 1])
         return int(start), int(stop)
 
     def latest_gold(self, first: int, last: int) -> Ints:
-        """The latest serving of each gold item in batches `first` to `last`."""
+        """The latest unit of each gold item in batches `first` to `last`."""
         start, stop = self.span(first, last)
         rows = self.scored[slice(*self.scored.searchsorted([start, stop]))]
         return rows[self._served_next[rows] >= stop]
 
     def answers_on(self, rows: Ints) -> Ints:
-        """The rows of `answers` that belong to these servings."""
+        """The rows of `answers` that belong to these units."""
         starts, sizes = self._answer_starts[rows], self._answer_starts[rows + 1]
         sizes = sizes - starts
         return np.repeat(starts - (sizes.cumsum() - sizes), sizes) + np.arange(sizes.sum())
 
     @cached_property
     def _served_next(self) -> Ints:
-        """For gold, the item's next serving; past the end if there is none."""
+        """For gold, the item's next unit; past the end if there is none."""
         following = np.full(len(self.item), len(self.item))
         rows = pd.Series(self.scored).groupby(self.item[self.scored])
         following[self.scored] = rows.shift(-1, fill_value=len(self.item))
@@ -96,7 +96,7 @@ def is_latest(subjects: Ints) -> Bools:
     return ~pd.Index(subjects).duplicated(keep="last")
 
 
-def find_servings(annotations: Annotations, method: str) -> Servings:
+def score_units(annotations: Annotations, method: str) -> ScoredUnits:
     method = method_named(method)
     if annotations.scale != Scale.NOMINAL and annotations.label.n_names > MAX_NUMERIC_LABELS:
         raise InputError(
@@ -105,7 +105,8 @@ def find_servings(annotations: Annotations, method: str) -> Servings:
         )
     only = Coded(np.zeros(annotations.n_answers, np.intp), pd.Index([ONLY_BATCH]))
     versions = annotations.instructions or only
-    batches, waiting = gathered_batches(annotations, annotations.batch or versions, versions.codes)
+    batches = annotations.batch or versions
+    batches, waiting = merge_late_answers(annotations, batches, versions.codes)
     unit, (batch, version, item) = split_into_units(batches, versions, annotations.item)
     order = np.argsort(unit, kind="stable")
     answers = Annotations(
@@ -119,7 +120,7 @@ def find_servings(annotations: Annotations, method: str) -> Servings:
     labels = labels_by(method_on(answers.scale, method), answers, use_gold=False)
     gold = annotations.gold_codes[item.codes]
     gold[unit[waiting]] = GAP
-    return Servings(
+    return ScoredUnits(
         batch=batch.codes,
         version=version.codes,
         item=item.codes,

@@ -7,20 +7,24 @@ import pandas as pd
 import pytest
 
 from labnoise import timing
-from labnoise.labelling.timing.people import RUSHES, SLOW, TOO_FAST, USES_UP
-from tests.labelling.timing.timed_teams import sound_people, timed_team
+from labnoise.labelling.timing.concerns import RUSHES, SLOW, TOO_FAST, USES_UP
+from tests.support.teams import sound_annotators, timed_team
 
-ODD_PEOPLE = {"rusher": (0.6, 2), "idler": (0.88, 60), "careful": (0.99, 60)}
+ODD_ANNOTATORS = {"rusher": (0.6, 2), "idler": (0.88, 60), "careful": (0.99, 60)}
 
 
 def named_shares(runs, with_gold):
     """How often each kind of person is named, with about 200 answers each."""
     rng, named = np.random.default_rng(0), Counter()
     for _ in range(runs):
-        answers, gold = timed_team(rng, sound_people(rng, 9) | ODD_PEOPLE, n_items=800, limit=45)
+        answers, gold = timed_team(
+            rng, sound_annotators(rng, 9) | ODD_ANNOTATORS, n_items=800, limit=45
+        )
         concerns = timing(answers, gold=gold if with_gold else None, allowed=45).concerns
-        named.update(name if name in ODD_PEOPLE else "sound" for name in concerns)
-    return {kind: named[kind] / runs for kind in ODD_PEOPLE} | {"sound": named["sound"] / runs / 9}
+        named.update(name if name in ODD_ANNOTATORS else "sound" for name in concerns)
+    return {kind: named[kind] / runs for kind in ODD_ANNOTATORS} | {
+        "sound": named["sound"] / runs / 9
+    }
 
 
 @pytest.mark.parametrize("with_gold", [True, False])
@@ -35,7 +39,7 @@ def test_rushers_and_idlers_are_named_and_others_are_not(runs, with_gold):
 
 def test_each_concern_has_its_own_words():
     rng = np.random.default_rng(0)
-    people = sound_people(rng, 6) | ODD_PEOPLE | {"expert": (0.99, 2), "hasty": (0.6, 4.2)}
+    people = sound_annotators(rng, 6) | ODD_ANNOTATORS | {"expert": (0.99, 2), "hasty": (0.6, 4.2)}
     answers, gold = timed_team(rng, people, n_items=2000, limit=45)
     expected = {"rusher": RUSHES, "hasty": RUSHES, "expert": TOO_FAST}
     assert timing(answers, gold=gold, allowed=45).concerns == expected | {"idler": USES_UP}
@@ -44,15 +48,15 @@ def test_each_concern_has_its_own_words():
 
 def test_nobody_is_blamed_for_a_limit_that_everyone_runs_into():
     rng = np.random.default_rng(0)
-    answers, gold = timed_team(rng, sound_people(rng, 6), limit=6)
+    answers, gold = timed_team(rng, sound_annotators(rng, 6), limit=6)
     assert timing(answers, gold=gold, allowed=6).concerns == {}
 
 
 def test_a_few_answers_name_nobody():
     rng = np.random.default_rng(0)
-    answers, gold = timed_team(rng, sound_people(rng, 6) | ODD_PEOPLE)
+    answers, gold = timed_team(rng, sound_annotators(rng, 6) | ODD_ANNOTATORS)
     few = answers.groupby("annotator").cumcount() < 4
-    kept = answers[few | ~answers["annotator"].isin(ODD_PEOPLE)]
+    kept = answers[few | ~answers["annotator"].isin(ODD_ANNOTATORS)]
     assert timing(kept, gold=gold).concerns == {}
 
 
@@ -75,7 +79,7 @@ def test_one_annotator_has_no_accuracy_without_gold():
 def test_a_persons_intervals_cover():
     rng, frames = np.random.default_rng(0), []
     for _ in range(40):
-        answers, gold = timed_team(rng, sound_people(rng, 12), n_items=200)
+        answers, gold = timed_team(rng, sound_annotators(rng, 12), n_items=200)
         # Shuffled times bear no relation to accuracy.
         frames.append(
             timing(answers.assign(seconds=rng.permutation(answers["seconds"])), gold=gold).frame

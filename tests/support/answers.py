@@ -1,7 +1,9 @@
-"""Simulated tasks, gold and answers for `plan` and `monitor`."""
+"""Small tables of tasks, gold and answers, built to order."""
 
 import numpy as np
 import pandas as pd
+
+from tests.support.teams import wrong_labels
 
 CLASSES = np.array(["cat", "dog", "fox", "owl"])
 WORDS = np.array(["red", "old", "big", "shy", "wet", "odd", "calm", "quick", "small", "loud"])
@@ -19,19 +21,18 @@ def tasks(count=200, prefix="t"):
     return items(prefix, count).drop(columns="label")
 
 
-def people(count):
+def annotator_names(count):
     return [f"a{number}" for number in range(1, count + 1)]
 
 
 def answered(truth, right, rng=None):
     """Class names: `truth` where `right`, and otherwise the next class or any other."""
     codes = np.searchsorted(CLASSES, np.asarray(truth, str))
-    shift = 1 if rng is None else rng.integers(1, len(CLASSES), len(codes))
-    return CLASSES[np.where(right, codes, (codes + shift) % len(CLASSES))]
+    return CLASSES[np.where(right, codes, wrong_labels(codes, len(CLASSES), rng))]
 
 
 def batches(misses, size=50, pool=None):
-    """Answers and gold. Three people agree on everything, and miss so many gold items a batch.
+    """Answers and gold. Three annotators agree on everything, and miss so many gold items a batch.
 
     None stands for a batch without gold. With a `pool`, gold items come round again.
     """
@@ -45,7 +46,7 @@ def batches(misses, size=50, pool=None):
             part = part.assign(label=answered(part["label"], np.arange(size) >= missed))
             start += size
         parts.append(part[["item", "label"]].assign(batch=batch))
-    team = pd.DataFrame({"annotator": people(3)})
+    team = pd.DataFrame({"annotator": annotator_names(3)})
     return pd.concat(parts).merge(team, how="cross"), gold[["item", "label"]]
 
 
@@ -55,3 +56,24 @@ def fill_in(plan, truth, accuracy, rng):
     real = work["item"].map(plan.key.set_index("item")["original"])
     right = rng.random(len(work)) < work["annotator"].map(accuracy).to_numpy()
     return work.assign(label=answered(real.map(truth), right, rng))
+
+
+def long_table(rows, annotators=None):
+    """Items × annotators, with None for a gap, as a table of answers."""
+    annotators = annotators or [f"a{column + 1}" for column in range(len(rows[0]))]
+    answers = [
+        (item, name, label)
+        for item, row in enumerate(rows)
+        for name, label in zip(annotators, row, strict=True)
+        if label is not None
+    ]
+    return pd.DataFrame(answers, columns=["item", "annotator", "label"])
+
+
+def disguised(answers, seed=0):
+    """The same answers in another order, under names that sort otherwise; and the names."""
+    rng = np.random.default_rng(seed)
+    annotators = answers["annotator"].unique()
+    names = dict(zip(annotators, (f"z{n}" for n in rng.permutation(len(annotators))), strict=True))
+    shuffled = answers.sample(frac=1, random_state=seed, ignore_index=True)
+    return shuffled.assign(annotator=shuffled["annotator"].map(names)), names

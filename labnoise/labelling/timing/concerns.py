@@ -1,4 +1,4 @@
-"""Each person's time and accuracy beside their colleagues', and whose work to look at."""
+"""Each annotator's time and accuracy beside their colleagues', and whose work to look at."""
 
 import numpy as np
 import pandas as pd
@@ -10,12 +10,12 @@ from labnoise.labelling.annotators.colleagues import (
     colleagues_counts,
     shortfall_p_values,
 )
-from labnoise.labelling.annotators.pace import CLEARLY_FAST, pace
+from labnoise.labelling.annotators.pace import CLEARLY_FAST, measure_pace
 from labnoise.labelling.timing.marks import TimedMarks
-from labnoise.labelling.timing.observed import halves, slower_minus_quicker
+from labnoise.labelling.timing.observed import slower_minus_quicker, split_in_halves
 from labnoise.stats.arrays import Bools, Floats, Ints
 from labnoise.stats.counts import group_medians
-from labnoise.stats.exact import chance_of_at_least
+from labnoise.stats.exact import probability_at_least
 from labnoise.stats.intervals import (
     clustered_shares,
     difference,
@@ -38,13 +38,12 @@ WORTHWHILE_LEAD = 0.05
 FALSE_ALARM = 0.01
 
 
-def people_table(annotations: Annotations, marks: TimedMarks) -> pd.DataFrame:
+def pace_table(annotations: Annotations, marks: TimedMarks) -> pd.DataFrame:
     """A row per annotator: those with a concern first, then from the quickest to the slowest."""
-    person, n_people = annotations.annotator.codes, annotations.annotator.n_names
-    item, speed = annotations.item.codes, pace(annotations)
-    limits = (
-        np.full(len(person), np.nan) if annotations.time_limit is None else annotations.time_limit
-    )
+    annotator, n_annotators = annotations.annotator.codes, annotations.annotator.n_names
+    item, speed = annotations.item.codes, measure_pace(annotations)
+    no_limits = np.full(len(annotator), np.nan)
+    limits = no_limits if annotations.time_limit is None else annotations.time_limit
     limit = pd.factorize(limits, use_na_sentinel=False)[0]
     allowed_share = marks.seconds / limits
 
@@ -52,17 +51,17 @@ def people_table(annotations: Annotations, marks: TimedMarks) -> pd.DataFrame:
     setting = 2 * limit + marks.on_gold
     lead, compared, worse = _compare_with_colleagues(annotations, marks, setting, speed.too_fast)
     lead_value, lead_low, _ = lead
-    slower = slower_minus_quicker(
-        marks.right, halves(marks.seconds, person, n_people), item, person, n_people
-    )
-    timed = np.bincount(person, ~np.isnan(marks.seconds), n_people)
+    half = split_in_halves(marks.seconds, annotator, n_annotators)
+    slower = slower_minus_quicker(marks.right, half, item, annotator, n_annotators)
+    differing = pd.Series(marks.differing).groupby(annotator).mean()
+    timed = np.bincount(annotator, ~np.isnan(marks.seconds), n_annotators)
     enough = np.minimum(compared, timed) >= MIN_ANSWERS
     no_better = enough & (lead_low <= 0) & (lead_value < WORTHWHILE_LEAD)
     rank = np.select(
         [
             (speed.too_fast | (enough & (speed.ratio < CLEARLY_FAST))) & worse,
             speed.too_fast,
-            no_better & _uses_up(allowed_share, limit, person, n_people),
+            no_better & _uses_up(allowed_share, limit, annotator, n_annotators),
             no_better & (speed.ratio >= CLEARLY_SLOW),
         ],
         range(len(CONCERNS)),
@@ -71,12 +70,12 @@ def people_table(annotations: Annotations, marks: TimedMarks) -> pd.DataFrame:
     table = pd.DataFrame(
         {
             "annotator": annotations.annotator.names,
-            "answers": np.bincount(person, minlength=n_people),
-            "median_seconds": group_medians(marks.seconds, person, n_people),
+            "answers": np.bincount(annotator, minlength=n_annotators),
+            "median_seconds": group_medians(marks.seconds, annotator, n_annotators),
             "pace": speed.ratio,
-            "share_of_limit": group_medians(allowed_share, person, n_people),
+            "share_of_limit": group_medians(allowed_share, annotator, n_annotators),
             **{name: accuracy[name].to_numpy() for name in ("accuracy", "low", "high")},
-            "differing": pd.Series(marks.differing).groupby(person).mean().reindex(range(n_people)),
+            "differing": differing.reindex(range(n_annotators)),
             **interval_columns("lead", lead),
             **interval_columns("slower_gain", figures_of(slower)),
             "concern": np.array([*CONCERNS, ""])[rank],
@@ -88,43 +87,43 @@ def people_table(annotations: Annotations, marks: TimedMarks) -> pd.DataFrame:
 def _compare_with_colleagues(
     annotations: Annotations, marks: TimedMarks, setting: Ints, too_fast: Bools
 ) -> tuple[Floats, Floats, Bools]:
-    """Per person: their lead in accuracy, the answers behind it, and whether they are worse.
+    """Per annotator: their lead in accuracy, the answers behind it, and whether they are worse.
 
     The lead is over colleagues in the same `setting`, as value, low and high. Colleagues who are
     far too fast are left out, or everyone else would look good beside them.
     """
-    item, person = annotations.item.codes, annotations.annotator.codes
-    n_people = annotations.annotator.n_names
-    # Two people who differ are both marked wrong, so a pair cannot show who is better. Nor can a
-    # reference label that is itself in doubt.
+    item, annotator = annotations.item.codes, annotations.annotator.codes
+    n_annotators = annotations.annotator.n_names
+    # Two annotators who differ are both marked wrong, so a pair cannot show who is better. Nor can
+    # a reference label that is itself in doubt.
     telling = (marks.trust >= MIN_TRUST) & (marks.on_gold | (np.bincount(item)[item] > 2))
     right = np.nan_to_num(marks.right)
-    hits, others = colleagues_counts(right, person, setting, telling & ~too_fast[person])
+    hits, others = colleagues_counts(right, annotator, setting, telling & ~too_fast[annotator])
     rows = np.flatnonzero(telling & (others > 0))
-    person, right, hits, others = person[rows], right[rows], hits[rows], others[rows]
-    answers = np.bincount(person, minlength=n_people).astype(float)
-    expected = np.bincount(person, hits / others, n_people) / np.maximum(answers, 1)
+    annotator, right, hits, others = annotator[rows], right[rows], hits[rows], others[rows]
+    answers = np.bincount(annotator, minlength=n_annotators).astype(float)
+    expected = np.bincount(annotator, hits / others, n_annotators) / np.maximum(answers, 1)
     # `expected` is a weighted mean over settings. It is as precise as one share of `trials` trials.
-    own = pd.factorize(setting[rows] * n_people + person)[0]
-    variance = np.bincount(person, np.bincount(own)[own] / others, n_people)
+    own = pd.factorize(setting[rows] * n_annotators + annotator)[0]
+    variance = np.bincount(annotator, np.bincount(own)[own] / others, n_annotators)
     trials = answers**2 / np.maximum(variance, 1e-12)
-    mine = clustered_shares(right, item[rows], person, n_people)
+    mine = clustered_shares(right, item[rows], annotator, n_annotators)
     lead = figures_of(map(difference, mine, proportions(expected * trials, trials)))
     # The colleagues' accuracy is itself uncertain, which makes each answer count for less.
     worth = trials / np.maximum(answers + trials, 1)
     p_values = shortfall_p_values(
-        worth * np.bincount(person, right, n_people), worth * answers, expected
+        worth * np.bincount(annotator, right, n_annotators), worth * answers, expected
     )
     return lead, answers, p_values < SIGNIFICANT
 
 
-def _uses_up(allowed_share: Floats, limit: Ints, person: Ints, n_people: int) -> Bools:
-    """Who mostly runs to the end of limits that leave the typical person time to spare."""
+def _uses_up(allowed_share: Floats, limit: Ints, annotator: Ints, n_annotators: int) -> Bools:
+    """Who mostly uses nearly all the time allowed, where the typical annotator does not."""
     n_limits = int(limit.max()) + 1
-    cell, keys = pd.factorize(person.astype(np.int64) * n_limits + limit)
+    cell, keys = pd.factorize(annotator.astype(np.int64) * n_limits + limit)
     usual = group_medians(allowed_share, cell, len(keys))
     roomy = group_medians(usual, keys % n_limits, n_limits) < NEARLY_ALL_THE_TIME
     counted = roomy[limit] & ~np.isnan(allowed_share)
-    answers = np.bincount(person, counted, n_people)
-    ran_out = np.bincount(person, counted & (allowed_share >= NEARLY_ALL_THE_TIME), n_people)
-    return chance_of_at_least(ran_out, answers, 0.5) < FALSE_ALARM
+    answers = np.bincount(annotator, counted, n_annotators)
+    ran_out = np.bincount(annotator, counted & (allowed_share >= NEARLY_ALL_THE_TIME), n_annotators)
+    return probability_at_least(ran_out, answers, 0.5) < FALSE_ALARM

@@ -12,38 +12,38 @@ from labnoise.data.annotations.annotations import Annotations
 from labnoise.data.tables.coded import GAP
 from labnoise.stats.arrays import Bools, Floats, Ints
 from labnoise.stats.counts import sparse_counts
-from labnoise.stats.exact import chance_of_at_most
+from labnoise.stats.exact import probability_at_most
 
-# A fit has settled once a round moves the log-likelihood per answer by less than this.
+# A fit has converged once an iteration moves the log-likelihood per answer by less than this.
 TOLERANCE = 1e-5
-MAX_ROUNDS = 300
-# A newcomer is taken to be like the team, as firmly as if they had given this many answers.
+MAX_ITERATIONS = 300
+# Each annotator's estimates are shrunk towards the team's, by a prior worth this many answers.
 PRIOR_ANSWERS = 5
-RULED_OUT = -1e9
-SHOWN_WRONG = 0.01
-TOKEN_WEIGHT = 0.01
+RULED_OUT = -1e9  # the log weight of an impossible class
+SHOWN_WRONG = 0.01  # the p-value below which gold shows an annotator to be mostly wrong
+TOKEN_WEIGHT = 0.01  # the least that an answer weighs
 
 
 @dataclass(frozen=True, eq=False)
-class Ballots:
-    """Answers sorted by item and person, with people numbered by what they answered.
+class SortedAnswers:
+    """Answers sorted by item and annotator, with annotators numbered by a hash of their answers.
 
-    Sums then run in one order whatever the rows' order and the people's names, so a fit cannot
-    amplify a rounding difference into another label.
+    Floating-point sums then run in the same order however the input is sorted and whatever the
+    annotators are called, so that neither can change a label through rounding.
 
     Attributes:
         rows: Where each answer stands in the annotations.
         gold: A label code per item, or `GAP`.
-        checked: Per item, whether gold or a second person can show an answer to be wrong.
+        checked: Per item, whether gold or a second annotator can show an answer to be wrong.
     """
 
     item: Ints
-    person: Ints
+    annotator: Ints
     label: Ints
     rows: Ints
     gold: Ints
     checked: Bools
-    n_people: int
+    n_annotators: int
     n_classes: int
 
     @property
@@ -55,21 +55,27 @@ class Ballots:
         """The items that have gold."""
         return np.flatnonzero(self.gold != GAP)
 
+    @property
+    def pair(self) -> Ints:
+        """Per answer, a number that one annotator's answers on one item share."""
+        keys = self.item * self.n_annotators + self.annotator
+        return np.cumsum(np.diff(keys, prepend=-1) > 0) - 1
+
     def per_item(self, values: Floats | None = None) -> Floats:
         return np.bincount(self.item, values, self.n_items).astype(float)
 
-    def per_person(self, values: Floats | None = None) -> Floats:
-        return np.bincount(self.person, values, self.n_people).astype(float)
+    def per_annotator(self, values: Floats | None = None) -> Floats:
+        return np.bincount(self.annotator, values, self.n_annotators).astype(float)
 
     def in_given_order(self, values: NDArray[Any]) -> NDArray[Any]:
         restored = np.empty_like(values)
         restored[self.rows] = values
         return restored
 
-    def by_person_and_label(self) -> sparse.csr_array:
-        """Items × (people × classes): who gave which answer."""
-        shape = (self.n_items, self.n_people * self.n_classes)
-        return sparse_counts(self.item, self.person * self.n_classes + self.label, shape)
+    def by_annotator_and_label(self) -> sparse.csr_array:
+        """Items × (annotators × classes): who gave which answer."""
+        shape = (self.n_items, self.n_annotators * self.n_classes)
+        return sparse_counts(self.item, self.annotator * self.n_classes + self.label, shape)
 
     def label_counts(self, weights: Floats) -> sparse.csr_array:
         """Items × classes: the summed weights of the answers."""
@@ -80,31 +86,32 @@ class Ballots:
         return self.label_counts(weights / self.per_item(weights)[self.item])
 
     def skill_ceilings(self) -> Floats:
-        """Per person 1, or their accuracy on gold if it shows them to be mostly wrong."""
+        """Per annotator 1, or their accuracy on gold if it shows them to be mostly wrong."""
         gold = self.gold[self.item]
-        right, marked = self.per_person(gold == self.label), self.per_person(1.0 * (gold != GAP))
-        shown_wrong = chance_of_at_most(right, marked, 0.5) < SHOWN_WRONG
+        right = self.per_annotator(gold == self.label)
+        marked = self.per_annotator(1.0 * (gold != GAP))
+        shown_wrong = probability_at_most(right, marked, 0.5) < SHOWN_WRONG
         return np.where(shown_wrong, np.maximum(right / np.maximum(marked, 1), TOKEN_WEIGHT), 1.0)
 
     def starting_weights(self) -> Floats:
-        """Per answer. A fit stays near its start, so a wrong majority must not set that start."""
-        return self.skill_ceilings()[self.person]
+        """Per answer. EM finds a local optimum, so those who fail gold start with little weight."""
+        return self.skill_ceilings()[self.annotator]
 
 
-def ballots_of(annotations: Annotations, *, use_gold: bool) -> Ballots:
+def sort_answers(annotations: Annotations, *, use_gold: bool) -> SortedAnswers:
     item, label = (coded.codes.astype(np.int64) for coded in (annotations.item, annotations.label))
-    n_items, n_people = annotations.item.n_names, annotations.annotator.n_names
+    n_items, n_annotators = annotations.item.n_names, annotations.annotator.n_names
     n_classes = annotations.label.n_names
-    signature = np.zeros(n_people, np.uint64)
+    signature = np.zeros(n_annotators, np.uint64)
     np.add.at(signature, annotations.annotator.codes, pd.util.hash_array(item * n_classes + label))
-    person = np.argsort(np.argsort(signature, kind="stable"))[annotations.annotator.codes]
-    rows = np.argsort((item * n_people + person) * n_classes + label)
-    item, person, label = item[rows], person[rows], label[rows]
+    annotator = np.argsort(np.argsort(signature, kind="stable"))[annotations.annotator.codes]
+    rows = np.argsort((item * n_annotators + annotator) * n_classes + label)
+    item, annotator, label = item[rows], annotator[rows], label[rows]
 
     gold = annotations.gold_codes if use_gold else np.full(n_items, GAP)
     checked = gold != GAP
-    checked[item[1:][(item[1:] == item[:-1]) & (person[1:] != person[:-1])]] = True
-    return Ballots(item, person, label, rows, gold, checked, n_people, n_classes)
+    checked[item[1:][(item[1:] == item[:-1]) & (annotator[1:] != annotator[:-1])]] = True
+    return SortedAnswers(item, annotator, label, rows, gold, checked, n_annotators, n_classes)
 
 
 def normalise_logs(logs: Floats) -> float:
@@ -118,6 +125,6 @@ def normalise_logs(logs: Floats) -> float:
     return float(top.sum(dtype=float) + np.log(total).sum(dtype=float))
 
 
-def has_settled(history: list[float], n_answers: int) -> bool:
-    """`history` holds the log-likelihood after each round."""
+def has_converged(history: list[float], n_answers: int) -> bool:
+    """`history` holds the log-likelihood after each iteration."""
     return len(history) > 1 and abs(history[-1] - history[-2]) < TOLERANCE * n_answers
