@@ -50,6 +50,11 @@ def test_three_answers_are_too_few_to_judge():
     assert "too few to judge" in str(result)
 
 
+def test_five_gold_answers_each_do_not_clear_a_team():
+    answers, truth = simulate([0.9] * 3, each=5)
+    assert "Too few gold answers" in str(annotators(answers, gold=gold_of(truth, range(5))))
+
+
 def test_gold_clears_the_person_whom_a_wrong_majority_outvotes():
     answers, truth = simulate([0.97, 0.03, 0.03, 0.03], shares=(0.5, 0.5), per_item=4)
     frame = people(answers, gold=gold_of(truth, range(40)))
@@ -80,7 +85,8 @@ def test_row_order_is_not_time():
 def test_order_and_names_change_nothing():
     answers, _ = simulate([0.85] * 9, faults=list(CONCERNS))
     shuffled, names = disguised(answers)
-    pd.testing.assert_frame_equal(people(answers).rename(names).sort_index(), people(shuffled))
+    renamed = people(answers).rename(names).sort_index()
+    pd.testing.assert_frame_equal(renamed, people(shuffled), check_index_type=False)
 
 
 def test_easy_items_make_nobody_too_fast():

@@ -79,7 +79,7 @@ def _with_whole_ids(long: pd.DataFrame) -> pd.DataFrame:
 def unify_annotator_names(answers: pd.DataFrame) -> pd.Series:
     """The annotators. One export may have an annotator's number and another their email address."""
     annotators = as_text(answers["annotator"])
-    has_address = annotators.str.contains("@", regex=False)
+    has_address = annotators.str.contains("@", regex=False, na=False)
     if not has_address.any() or not annotators.str.isdigit().any():
         return answers["annotator"]
     keys = _record_keys(answers)[answers["record"].notna()]

@@ -124,8 +124,8 @@ def _monotony(annotations: Annotations) -> tuple[Ints, Bools]:
     """Each annotator's most given label, and whether they give it far more often than others do."""
     annotator, item, label = annotations.annotator, annotations.item, annotations.label
     used = sparse_counts(annotator.codes, label.codes, (annotator.n_names, label.n_names))
-    favourite, answers = used.argmax(axis=1), used.sum(axis=1)
-    strays = answers - used.max(axis=1).toarray()
+    favourite, answers = np.ravel(used.argmax(axis=1)), used.sum(axis=1)
+    strays = answers - used.max(axis=1).toarray().ravel()
     monotonous = np.zeros(annotator.n_names, bool)
     suspects = (answers >= MIN_ANSWERS) & (strays <= (1 - NEARLY_ALWAYS) * answers + 1e-9)
     rows = np.flatnonzero(suspects[annotator.codes])

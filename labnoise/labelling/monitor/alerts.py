@@ -55,7 +55,7 @@ class Outcomes:
 
 
 @dataclass(frozen=True, eq=False)
-class Check:
+class CheckStates:
     """Each series' state after one check, and the window of batches that it rests on."""
 
     batch: int
@@ -68,7 +68,7 @@ class Check:
 
 def watch(
     outcomes: Outcomes, threshold: float, *, averaged: bool = False, shared_by: int = 1
-) -> Iterator[Check]:
+) -> Iterator[CheckStates]:
     """Judge every series against `threshold`, or their plain mean if `averaged`, at each check.
 
     The alert level is split `shared_by` ways, so that many series raise no more alarms than one.
@@ -80,7 +80,7 @@ def watch(
         if averaged:
             hits, trials = (row[None] for row in mean_of_shares(hits, trials))
         state, first, last, *counts = judge.update(now, hits, trials)
-        yield Check(int(batches[now]), state, batches[first], batches[last], *counts)
+        yield CheckStates(int(batches[now]), state, batches[first], batches[last], *counts)
 
 
 def _windows(outcomes: Outcomes, check: Ints, n_series: int, n_checks: int) -> Iterator[Floats]:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from labnoise.labelling.monitor.alerts import State, watch
-from labnoise.labelling.monitor.metrics import Metric
+from labnoise.labelling.monitor.metrics import TrackedMetric
 from labnoise.stats.estimate import Estimate
 
 MAX_BATCHES_UNCHECKED = 6  # allows daily batches with gold once a week
@@ -37,7 +37,7 @@ class Finding:
         return self.measure not in ("kappa", "disagreement")
 
 
-def track_findings(metric: Metric, batch_names: pd.Index) -> Iterator[list[Finding]]:
+def track_findings(metric: TrackedMetric, batch_names: pd.Index) -> Iterator[list[Finding]]:
     """For each batch in turn. A class or an annotator is listed only when it falls short."""
     names = batch_names.tolist()
     checks, checked = _checks(metric, names), None
@@ -66,7 +66,7 @@ def batch_span(first: Any, last: Any = None) -> str:
     return f"{first} to {last}" if named else f"batches {first} to {last}"
 
 
-def _checks(metric: Metric, names: list[Any]) -> dict[int, list[Finding]]:
+def _checks(metric: TrackedMetric, names: list[Any]) -> dict[int, list[Finding]]:
     """The findings of each batch that brings evidence."""
     members = [None] if metric.members is None else metric.members.tolist()
     least = int(State.CLEAR if metric.members is None else State.DOUBTFUL)
@@ -96,7 +96,7 @@ def _standing(finding: Finding, batch: int) -> Finding:
 
 
 def _why_unmeasured(
-    metric: Metric, batch: int, checked: int | None, names: list[Any], *, ever: bool
+    metric: TrackedMetric, batch: int, checked: int | None, names: list[Any], *, ever: bool
 ) -> str | None:
     """`checked` is the latest batch with evidence so far, and `ever` whether any batch has some."""
     if not ever:

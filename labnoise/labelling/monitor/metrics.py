@@ -24,7 +24,7 @@ SCALES = {"disagreement": (1.0, -1.0), "kappa": (-1.0, 2.0)}
 
 
 @dataclass(frozen=True, eq=False)
-class Metric:
+class TrackedMetric:
     """One thing to watch.
 
     Attributes:
@@ -55,20 +55,22 @@ class Metric:
         return Estimate.of(value, min(ends), max(ends), if_empty=NONE_GIVEN)
 
 
-def build_metrics(units: ScoredUnits, thresholds: Mapping[str, Threshold]) -> Iterator[Metric]:
+def build_metrics(
+    units: ScoredUnits, thresholds: Mapping[str, Threshold]
+) -> Iterator[TrackedMetric]:
     counts = units.counts
     for setting, threshold in thresholds.items():
         name = setting.partition("_")[2]
         if name == "accuracy":
             outcomes = _outcomes(units, units.scored, units.right)
-            yield Metric(name, threshold.value, outcomes, NO_GOLD)
+            yield TrackedMetric(name, threshold.value, outcomes, NO_GOLD)
         elif name in ("precision", "recall"):
             yield from _by_class(units, name, threshold.value)
         elif name == "annotator_accuracy":
             yield _by_annotator(units, threshold.value)
         elif name == "disagreement":
             outcomes = _outcomes(units, np.flatnonzero(counts.usable), counts.labels_given == 1)
-            yield Metric(name, threshold.value, outcomes, NO_PAIRS)
+            yield TrackedMetric(name, threshold.value, outcomes, NO_PAIRS)
         else:
             yield _kappa(units, threshold.value)
 
@@ -83,17 +85,17 @@ def _outcomes(units: ScoredUnits, rows: Ints, hit: Bools, series: Ints | None = 
     )
 
 
-def _by_class(units: ScoredUnits, name: str, threshold: float) -> Iterator[Metric]:
+def _by_class(units: ScoredUnits, name: str, threshold: float) -> Iterator[TrackedMetric]:
     rows = units.scored
     codes = (units.gold if name == "recall" else units.label)[rows]
     # Classes with no gold item are left out: their precision could only be 0.
     held = np.unique(units.gold[rows])
     outcomes = _outcomes(units, rows, units.right, pd.Index(held).get_indexer(pd.Index(codes)))
-    yield Metric(name, threshold, outcomes, NO_GOLD, averaged=True)
-    yield Metric(name, threshold, outcomes, NO_GOLD, members=units.answers.label.names[held])
+    yield TrackedMetric(name, threshold, outcomes, NO_GOLD, averaged=True)
+    yield TrackedMetric(name, threshold, outcomes, NO_GOLD, members=units.answers.label.names[held])
 
 
-def _by_annotator(units: ScoredUnits, threshold: float) -> Metric:
+def _by_annotator(units: ScoredUnits, threshold: float) -> TrackedMetric:
     rows, annotators = units.gold_answers, units.answers.annotator
     unit, annotator = units.answers.item.codes[rows], annotators.codes[rows]
     outcomes = Outcomes(
@@ -103,10 +105,12 @@ def _by_annotator(units: ScoredUnits, threshold: float) -> Metric:
         (units.answers.label.codes[rows] == units.gold[unit]).astype(float),
         np.ones(len(rows)),
     )
-    return Metric("annotator_accuracy", threshold, outcomes, NO_GOLD, members=annotators.names)
+    return TrackedMetric(
+        "annotator_accuracy", threshold, outcomes, NO_GOLD, members=annotators.names
+    )
 
 
-def _kappa(units: ScoredUnits, threshold: float) -> Metric:
+def _kappa(units: ScoredUnits, threshold: float) -> TrackedMetric:
     """Kappa as the share (1 + kappa) / 2, with enough trials to match its interval's width."""
     counts, n_batches = units.counts, len(units.batch_names)
     closing = _closing_batches(np.bincount(units.batch[counts.usable], minlength=n_batches))
@@ -121,7 +125,9 @@ def _kappa(units: ScoredUnits, threshold: float) -> Metric:
     )
     undefined = [at for at in range(n_batches) if found[at].n_usable and np.isnan(share[at])]
     reason = found[undefined[-1]].kappa.reason if undefined else None
-    return Metric("kappa", threshold, outcomes, reason or NO_PAIRS, undefined=frozenset(undefined))
+    return TrackedMetric(
+        "kappa", threshold, outcomes, reason or NO_PAIRS, undefined=frozenset(undefined)
+    )
 
 
 def _closing_batches(sizes: Ints) -> Ints:

@@ -1,9 +1,12 @@
 """Find a column whose cells would let an annotator tell gold from tasks at a glance."""
 
+import re
+
 import pandas as pd
 
 MIN_ROWS = 10
 MAX_ROWS = 2_000
+LETTER = r"[^\W\d_]"  # of any alphabet
 MOST, HARDLY_ANY = 0.8, 0.05
 LONGEST_CODE = 200  # characters; file names and addresses are shorter, and have no spaces
 
@@ -24,7 +27,7 @@ def describe_leak(tasks: pd.Series, gold: pd.Series) -> str | None:
         return None
     if _apart(tasks, gold):
         return "gold has other values than the tasks"
-    if _apart(_shape(tasks), _shape(gold)):
+    if _apart(tasks.map(_shape), gold.map(_shape)):
         return "gold is written in another form than the tasks"
     if _outside_range(tasks, gold):
         return "gold lies outside the tasks' range"
@@ -51,10 +54,11 @@ def _apart(tasks: pd.Series, gold: pd.Series) -> bool:
     return False
 
 
-def _shape(cells: pd.Series) -> pd.Series:
+def _shape(cell: str) -> str:
     """`img_07.png` as `a_9.a`; prose has no shape."""
-    short = cells.where(~cells.str.contains(r"\pL{2} \pL{2}"), "").str.slice(0, LONGEST_CODE)
-    return short.str.replace(r"\pL+", "a", regex=True).str.replace(r"\d+", "9", regex=True)
+    if re.search(f"{LETTER}{{2}} {LETTER}{{2}}", cell):
+        return ""
+    return re.sub(r"\d+", "9", re.sub(f"{LETTER}+", "a", cell[:LONGEST_CODE]))
 
 
 def _opening(cells: pd.Series) -> pd.Series:

@@ -190,9 +190,9 @@ def _disputes(result: Agreement) -> list[Block]:
         ]
         header = ("Labels", "Items", "Share of disagreement")
         blocks += [Table("Most disputed label pairs", header, rows, TERMINAL_ROWS), _mixed(result)]
-    items = result.disputed_items.drop(columns="disagreement").astype(object).fillna("")
+    items = result.disputed_items.drop(columns="disagreement").astype(object)
     if len(items):
-        cells = [list(map(str, row)) for row in items.itertuples(index=False)]
+        cells = items.where(items.notna(), "").map(str).to_numpy().tolist()
         header_cells = [name.capitalize() for name in items.columns]
         blocks.append(Table("Most disputed items", header_cells, cells, TERMINAL_ROWS))
     return blocks

@@ -38,8 +38,10 @@ def from_rows(table: pd.DataFrame, roles: Roles, notes: list[str]) -> pd.DataFra
     if isinstance(labels, pd.DataFrame):
         ticks = zip(labels.to_numpy(bool) & ~rejected.to_numpy()[:, None], items, strict=True)
         labels = as_series([one_label(list(labels.columns[row]), name) for row, name in ticks])
-    elif is_text(labels) and (several := labels.str.contains("|", regex=False) & ~rejected).any():
-        one_label(labels[several].iloc[0].split("|"), items[several].iloc[0])  # which refuses
+    elif is_text(labels):
+        several = labels.str.contains("|", regex=False, na=False) & ~rejected
+        if several.any():
+            one_label(labels[several].iloc[0].split("|"), items[several].iloc[0])  # raises
     notes.append(f"Read the question {question!r} of Mechanical Turk results.")
     return pd.DataFrame(
         {
