@@ -59,7 +59,7 @@ def behind_the_team(marks: Marks) -> Bools:
     It must be below their colleagues' on the same items too, or else they drew harder work.
     """
     typical = typical_accuracy(marks)
-    hits, others = colleagues_counts(marks.right, marks.annotator, marks.item)
+    hits, others = colleagues_counts(marks.right, marks.item, marks.pair)
     # Without gold, two annotators on an item are marked against each other, and so always alike.
     same_items = np.where(others + marks.on_gold >= 2, hits / np.maximum(others, 1), typical)
     expected = np.minimum(typical - FAR_BEHIND, marks.mean(same_items) - FAR_BEHIND / 2)

@@ -1,7 +1,6 @@
 """Whether an annotator is less accurate than colleagues: for `annotators`, `monitor`, `timing`."""
 
 import numpy as np
-import pandas as pd
 
 from labnoise.stats.arrays import Bools, Floats, Ints
 from labnoise.stats.exact import probability_at_least, probability_at_most
@@ -10,13 +9,13 @@ SIGNIFICANT = 0.05  # one-sided
 
 
 def colleagues_counts(
-    right: Floats | Bools, annotator: Ints, group: Ints, counted: Bools | bool = True
+    right: Floats | Bools, group: Ints, own: Ints, counted: Bools | bool = True
 ) -> tuple[Floats, Floats]:
     """Per answer: how many answers of other annotators in its `group` are right, and of how many.
 
-    A group holds comparable answers, such as those on one item. Only `counted` answers are used.
+    A group holds comparable answers, such as those on one item. `own` has a code that one
+    annotator's answers in one group share. Only `counted` answers are used.
     """
-    own = pd.factorize(group.astype(np.int64) * (annotator.max(initial=0) + 1) + annotator)[0]
     hits, trials = (
         (np.bincount(group, weight)[group] - np.bincount(own, weight)[own]).astype(float)
         for weight in (right * counted, np.ones(len(right)) * counted)

@@ -22,6 +22,7 @@ class Marks:
 
     Attributes:
         rows: Where the answer stands in the annotations.
+        pair: A code that one annotator's answers on one item share.
         given: A label code, or the number on a numeric scale; `expected` is its reference.
         trust: The probability that the reference is right.
         weight: One annotator's answers on one item share a weight of 1: seeing the same gold item
@@ -31,6 +32,7 @@ class Marks:
     rows: Ints
     annotator: Ints
     item: Ints
+    pair: Ints
     given: Ints | Floats
     expected: Ints | Floats
     right: Bools
@@ -75,6 +77,7 @@ def mark_answers(annotations: Annotations) -> Marks:
         rows=np.arange(len(item)),
         annotator=annotator,
         item=item,
+        pair=pair,
         given=given,
         expected=expected,
         right=right,

@@ -124,10 +124,10 @@ def _find_weak_annotators(
     ranked = np.argsort(p_values, kind="stable")[:MAX_LISTED]
     return tuple(
         WeakAnnotator(
-            answers.annotator.names[annotators[one]],
-            int(trials[one] - hits[one]),
-            int(trials[one]),
-            float(1 - (hits.sum() - hits[one]) / (trials.sum() - trials[one])),
+            annotator=answers.annotator.names[annotators[one]],
+            n_missed=int(trials[one] - hits[one]),
+            n_answers=int(trials[one]),
+            others_missed=float(1 - (hits.sum() - hits[one]) / (trials.sum() - trials[one])),
         )
         for one in ranked[p_values[ranked] < SIGNIFICANT / len(annotators)]
     )

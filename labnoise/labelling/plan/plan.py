@@ -84,7 +84,7 @@ class _Draft(NamedTuple):
     entry: PlannedBatch
     work: WorkLists
     history: Exposure
-    gold_wanted: int
+    n_gold: int
 
 
 def plan(

@@ -98,14 +98,14 @@ def _compare_with_colleagues(
     # a reference label that is itself in doubt.
     telling = (marks.trust >= MIN_TRUST) & (marks.on_gold | (np.bincount(item)[item] > 2))
     right = np.nan_to_num(marks.right)
-    hits, others = colleagues_counts(right, annotator, setting, telling & ~too_fast[annotator])
+    own = pd.factorize(setting * n_annotators + annotator)[0]
+    hits, others = colleagues_counts(right, setting, own, telling & ~too_fast[annotator])
     rows = np.flatnonzero(telling & (others > 0))
     annotator, right, hits, others = annotator[rows], right[rows], hits[rows], others[rows]
     answers = np.bincount(annotator, minlength=n_annotators).astype(float)
     expected = np.bincount(annotator, hits / others, n_annotators) / np.maximum(answers, 1)
     # `expected` is a weighted mean over settings. It is as precise as one share of `trials` trials.
-    own = pd.factorize(setting[rows] * n_annotators + annotator)[0]
-    variance = np.bincount(annotator, np.bincount(own)[own] / others, n_annotators)
+    variance = np.bincount(annotator, np.bincount(own[rows])[own[rows]] / others, n_annotators)
     trials = answers**2 / np.maximum(variance, 1e-12)
     mine = clustered_shares(right, item[rows], annotator, n_annotators)
     lead = figures_of(map(difference, mine, proportions(expected * trials, trials)))
