@@ -7,8 +7,8 @@ from scipy import sparse
 
 from labnoise.data.annotations.annotations import Annotations
 from labnoise.data.tables.coded import GAP
+from labnoise.labelling.label_counts import count_labels, rows_of
 from labnoise.stats.arrays import Bools, Floats, Ints
-from labnoise.stats.counts import sparse_counts
 
 TIE = 1e-6
 
@@ -17,29 +17,24 @@ TIE = 1e-6
 class Labels:
     """A label code per item. An item without answers has `GAP`, and a confidence of NaN.
 
-    `settled` is False if a fit ran out of rounds.
+    `converged` is False if a fit ran out of iterations.
     """
 
     codes: Ints
     confidence: Floats
     tied: Bools
-    settled: bool = True
-
-
-def vote_counts(annotations: Annotations, weights: Floats | None = None) -> sparse.csr_array:
-    """Items × classes."""
-    shape = (annotations.item.n_names, annotations.label.n_names)
-    return sparse_counts(annotations.item.codes, annotations.label.codes, shape, weights)
+    converged: bool = True
 
 
 def plain_vote(annotations: Annotations) -> Labels:
     """Each item's most frequent answer, with its share of the votes. Ignores gold."""
-    return likeliest(vote_counts(annotations), preferred_classes(annotations))
+    counts = count_labels(annotations.item, annotations.label)
+    return pick_largest(counts.table, preferred_classes(annotations))
 
 
 def plain_median(annotations: Annotations) -> Labels:
     """Each item's middle answer, with its share of the votes. Ignores gold."""
-    return middle(vote_counts(annotations))
+    return pick_median(count_labels(annotations.item, annotations.label).table)
 
 
 def preferred_classes(annotations: Annotations) -> Ints:
@@ -48,7 +43,7 @@ def preferred_classes(annotations: Annotations) -> Ints:
     return np.argsort(-used, kind="stable")
 
 
-def likeliest(table: sparse.csr_array, by_preference: Ints) -> Labels:
+def pick_largest(table: sparse.csr_array, by_preference: Ints) -> Labels:
     """The largest column of each row, with its share of the row."""
     n_rows, row = table.shape[0], rows_of(table)
     most = np.zeros(n_rows)
@@ -63,7 +58,7 @@ def likeliest(table: sparse.csr_array, by_preference: Ints) -> Labels:
     )
 
 
-def middle(table: sparse.csr_array) -> Labels:
+def pick_median(table: sparse.csr_array) -> Labels:
     """The column at which each row reaches half of its sum; the lower one on a tie."""
     table = table.sorted_indices()
     n_rows, row = table.shape[0], rows_of(table)
@@ -76,16 +71,3 @@ def middle(table: sparse.csr_array) -> Labels:
     confidence[row[crosses]] = shares[crosses]
     tied[row[crosses]] = reached[crosses] <= 0.5 + TIE
     return Labels(codes, confidence, tied)
-
-
-def rows_of(table: sparse.csr_array) -> Ints:
-    """The row of each stored value."""
-    return np.repeat(np.arange(table.shape[0]), np.diff(table.indptr))
-
-
-def values_at(table: sparse.csr_array, columns: Ints) -> Floats:
-    """Each row's value in the column given for it; 0 for `GAP`."""
-    row = rows_of(table)
-    return np.bincount(row, table.data * (table.indices == columns[row]), table.shape[0]).astype(
-        float
-    )

@@ -38,8 +38,10 @@ def from_rows(table: pd.DataFrame, roles: Roles, notes: list[str]) -> pd.DataFra
     if isinstance(labels, pd.DataFrame):
         ticks = zip(labels.to_numpy(bool) & ~rejected.to_numpy()[:, None], items, strict=True)
         labels = as_series([one_label(list(labels.columns[row]), name) for row, name in ticks])
-    elif is_text(labels) and (several := labels.str.contains("|", regex=False) & ~rejected).any():
-        one_label(labels[several].iloc[0].split("|"), items[several].iloc[0])  # which refuses
+    elif is_text(labels):
+        several = labels.str.contains("|", regex=False, na=False) & ~rejected
+        if several.any():
+            one_label(labels[several].iloc[0].split("|"), items[several].iloc[0])  # raises
     notes.append(f"Read the question {question!r} of Mechanical Turk results.")
     return pd.DataFrame(
         {
@@ -67,7 +69,7 @@ def _questions(table: pd.DataFrame) -> dict[str, Any]:
     answers: dict[str, pd.Series] = {}
     for name in [name for name in table.columns if str(name).lower().startswith(ANSWER)]:
         if folded_name(_question_name(name)) == PACKED:
-            answers |= dict(_unpacked(table[name]).items())
+            answers |= {str(field): cells for field, cells in _unpack(table[name]).items()}
         else:
             answers[name[len(ANSWER) :]] = table[name]
     questions: dict[str, Any] = {}
@@ -85,7 +87,7 @@ def _questions(table: pd.DataFrame) -> dict[str, Any]:
     return questions
 
 
-def _unpacked(column: pd.Series) -> pd.DataFrame:
+def _unpack(column: pd.Series) -> pd.DataFrame:
     """`Answer.taskAnswers` holds all of a form's fields, as JSON."""
     forms = []
     for row, cell in enumerate(column):
