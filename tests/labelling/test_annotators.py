@@ -6,16 +6,10 @@ from hypothesis import strategies as st
 
 from labnoise import annotators, consensus
 from labnoise.data.annotations.annotations import as_annotations
-from labnoise.labelling.annotators.reference import reference_labels
+from labnoise.labelling.annotators.marks import reference_classes
 from labnoise.report.json import as_json_text
-from tests.labelling.crowds import (
-    CONCERNS,
-    disguised,
-    gold_of,
-    long_table,
-    simulate,
-    simulate_numbers,
-)
+from tests.support.answers import disguised, long_table
+from tests.support.teams import CONCERNS, gold_of, simulate, simulate_numbers
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
@@ -35,7 +29,7 @@ def test_one_annotator_is_unknown_without_gold():
 def test_nobody_vouches_for_themselves_even_by_repeating():
     answers = long_table([["x", "x", "x", "y"], ["x", "y", "z", None]], ["a", "a", "a", "b"])
     annotations = as_annotations(answers, keep_repeats=True)
-    found = annotations.label.decode(reference_labels(annotations))
+    found = annotations.label.decode(reference_classes(annotations)[0])
     assert sorted(map(str, found)) == ["None"] * 3 + ["x", "y", "y", "y"]
 
 
@@ -54,6 +48,11 @@ def test_three_answers_are_too_few_to_judge():
     assert (last["annotator"], last["concern"]) == ("new", "")
     assert np.isnan(last["accuracy"])
     assert "too few to judge" in str(result)
+
+
+def test_five_gold_answers_each_do_not_clear_a_team():
+    answers, truth = simulate([0.9] * 3, each=5)
+    assert "Too few gold answers" in str(annotators(answers, gold=gold_of(truth, range(5))))
 
 
 def test_gold_clears_the_person_whom_a_wrong_majority_outvotes():
@@ -86,7 +85,8 @@ def test_row_order_is_not_time():
 def test_order_and_names_change_nothing():
     answers, _ = simulate([0.85] * 9, faults=list(CONCERNS))
     shuffled, names = disguised(answers)
-    pd.testing.assert_frame_equal(people(answers).rename(names).sort_index(), people(shuffled))
+    renamed = people(answers).rename(names).sort_index()
+    pd.testing.assert_frame_equal(renamed, people(shuffled), check_index_type=False)
 
 
 def test_easy_items_make_nobody_too_fast():

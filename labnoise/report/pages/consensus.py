@@ -6,10 +6,11 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
-from labnoise.labelling.consensus.ballots import MAX_ROUNDS
+from labnoise.data.annotations.scales import Scale
 from labnoise.labelling.consensus.consensus import Consensus
 from labnoise.labelling.consensus.numbers import Numbers
-from labnoise.labelling.consensus.vote import vote_counts
+from labnoise.labelling.consensus.sorted_answers import MAX_ITERATIONS
+from labnoise.labelling.label_counts import count_labels
 from labnoise.report.blocks import Block, Report, Table, Text
 from labnoise.report.inputs import annotations_blocks, annotations_json
 from labnoise.report.wording import counted, percent, with_interval
@@ -34,8 +35,9 @@ def build(result: Consensus) -> Report:
     how = "from one person each" if _unknown(frame).any() else f"by {METHODS[result.method]}"
     finding = f"Labelled {counted(frame['label'].notna().sum(), 'item')} {how}."
     if n_doubtful:
-        tied = f", {n_tied:,} on a tied vote" if n_tied else ""
-        finding += f" {n_doubtful:,} {'is' if n_doubtful == 1 else 'are'} in doubt{tied}."
+        share = f"{n_tied:,} of them " if n_tied < n_doubtful else "all " * (n_tied > 1)
+        tied = f", {share}because the vote is tied" if n_tied else ""
+        finding += f" {counted(n_doubtful, 'item is', 'items are')} in doubt{tied}."
     blocks: list[Block] = [*_remarks(result), _doubtful_table(result)]
 
     if _unknown(frame).any():
@@ -59,7 +61,7 @@ def as_json(result: Consensus) -> dict[str, Any]:
         "n_gold": frame["gold"].sum(),
         "mean_confidence": frame.loc[~frame["gold"], "confidence"].mean(),
         "gold_accuracy": result.gold_accuracy,
-        "converged": result.labels.settled,
+        "converged": result.labels.converged,
         "least_sure": _doubtful(frame).head(ITEMS_LISTED),
         "input": annotations_json(result.annotations),
     }
@@ -94,19 +96,27 @@ def _remarks(result: Consensus) -> list[Block]:
             )
         )
     if result.gold_accuracy.value is not None:
-        fixed, right = counted(frame["gold"].sum(), "item"), with_interval(result.gold_accuracy)
-        remarks.append(
-            Text(f"Gold fixed the label of {fixed}. Shown no gold, the method gets {right} right.")
-        )
+        remarks.append(Text(_gold_remark(result)))
     remarks += _surprises(result)
     if unlabelled := int(frame["label"].isna().sum()):
         remarks.append(
             Text(f"Left unlabelled, for want of answers: {counted(unlabelled, 'item')}.")
         )
-    if not labels.settled:
-        warning = f"The fit was still moving after {MAX_ROUNDS} rounds; close calls may be off."
+    if not labels.converged:
+        warning = f"The fit was still moving after {MAX_ITERATIONS} rounds; close calls may be off."
         remarks.append(Text(warning, "warning"))
     return remarks
+
+
+def _gold_remark(result: Consensus) -> str:
+    gold = result.frame[result.frame["gold"]]
+    accuracy, n_answered = result.gold_accuracy, (gold["answers"] > 0).sum()
+    overruled = round((1 - accuracy.figures[0]) * n_answered)
+    return (
+        f"{counted(len(gold), 'item has a gold label', 'items have gold labels')}, and gold"
+        f" overrules the consensus on {overruled:,}. Without seeing gold, the method gets"
+        f" {with_interval(accuracy)} of them right."
+    )
 
 
 def _surprises(result: Consensus) -> list[Block]:
@@ -117,32 +127,24 @@ def _surprises(result: Consensus) -> list[Block]:
     if ungiven := int(((frame["votes"] == 0) & (frame["answers"] > 0) & ~frame["gold"]).sum()):
         remarks.append(
             Text(
-                f"{counted(ungiven, 'item')} got a label that nobody gave (votes is 0), because"
-                " those annotators often mistake it for what they answered."
+                f"{counted(ungiven, 'item')} got a label that nobody gave (votes is 0): these"
+                " annotators often give the answers that they did when that label is the truth."
             )
         )
-    if result.annotations.scale == "nominal" and len(names) > 2 and is_numeric_dtype(names):
+    if result.annotations.scale == Scale.NOMINAL and len(names) > 2 and is_numeric_dtype(names):
         hint = "If they are ratings or amounts, pass --scale ordinal or --scale interval."
         remarks.append(Text(f"The labels are numbers, read as unordered classes. {hint}", "note"))
     return remarks
 
 
 def _doubtful_table(result: Consensus) -> Table:
-    listed = _doubtful(result.frame).head(ITEMS_LISTED)
-    votes, names = vote_counts(result.annotations), result.annotations.label.names
-    rows = []
-    for row in listed.itertuples():
-        cells = slice(votes.indptr[row.Index], votes.indptr[row.Index + 1])
-        counts, codes = votes.data[cells], votes.indices[cells]
-        top = np.argsort(-counts, kind="stable")[:ANSWERS_SHOWN]
-        answers = ", ".join(f"{names[codes[at]]} ×{counts[at]:.0f}" for at in top)
-        label = f"{row.label:.4g}" if isinstance(result.labels, Numbers) else str(row.label)
-        confidence = "–" if np.isnan(row.confidence) else percent(row.confidence)
-        rows.append([str(row.item), label, confidence, answers + ", …" * (len(counts) > len(top))])
+    listed, label = _doubtful(result.frame).head(ITEMS_LISTED), result.annotations.label
+    counts, rows = count_labels(result.annotations.item, label), []
+    for at, row in zip(listed.index, listed.to_dict("records"), strict=True):
+        tally = [f"{label.names[code]} ×{count}" for code, count in counts.tally(at)]
+        answers = ", ".join(tally[:ANSWERS_SHOWN]) + ", …" * (len(tally) > ANSWERS_SHOWN)
+        chosen = f"{row['label']:.4g}" if isinstance(result.labels, Numbers) else str(row["label"])
+        confidence = "–" if np.isnan(row["confidence"]) else percent(row["confidence"])
+        rows.append([str(row["item"]), chosen, confidence, answers])
     header = ["Item", "Label", "Confidence", "Answers"]
-    return Table(
-        f"The {len(rows):,} least sure" if len(rows) > 1 else "Least sure",
-        header,
-        rows,
-        ITEMS_IN_TERMINAL,
-    )
+    return Table("Items in doubt, least sure first", header, rows, ITEMS_IN_TERMINAL)
