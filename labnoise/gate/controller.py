@@ -7,7 +7,7 @@ from labnoise.errors import InputError
 from labnoise.gate import markdown, messages, summary
 from labnoise.gate.checks import Check, decode
 from labnoise.gate.folder import Folder
-from labnoise.gate.review import Review, plan_update, review
+from labnoise.gate.review import SuiteReview, plan_update, review
 from labnoise.gate.store import suite_path, write_entries
 from labnoise.lab.profile import Profile
 
@@ -142,7 +142,7 @@ class Controller:
         if not self._prune:
             lines += summary.stale(file, found.stale)
 
-    def _record(self, name: str, found: Review) -> None:
+    def _record(self, name: str, found: SuiteReview) -> None:
         done = plan_update(found, force=self._force, prune=self._prune)
         if done.entries != found.stored:
             write_entries(suite_path(self._folder.path, name), done.entries)

@@ -10,7 +10,7 @@ from statistics import fmean
 
 from labnoise.gate import summary
 from labnoise.gate.checks import Check
-from labnoise.gate.review import Review
+from labnoise.gate.review import SuiteReview
 
 LINE_WIDTH = 100
 # GitHub drops a summary of more than 1 MiB.
@@ -32,7 +32,7 @@ def page(lines: Sequence[str], tables: Sequence[str], *, failed: bool) -> str:
     return "\n\n".join([*parts, *tables]) + "\n"
 
 
-def table(file: str, found: Review, *, updating: bool) -> str:
+def table(file: str, found: SuiteReview, *, updating: bool) -> str:
     """A row for each setting and measure, as means over the seeds. Failures come first."""
     by_setting = defaultdict(list)
     for check in (*found.missing, *found.moved, *found.matching):
@@ -69,7 +69,7 @@ def annotation(lines: Sequence[str]) -> str:
     return f"::error title=labnoise baselines::{text}"
 
 
-def _result(checks: Sequence[Check], found: Review) -> str:
+def _result(checks: Sequence[Check], found: SuiteReview) -> str:
     names = {check.name for check in checks}
     reasons = {
         "leak": [check for check in checks if check.leaks],
@@ -83,7 +83,7 @@ def _result(checks: Sequence[Check], found: Review) -> str:
 
 
 def _rows(
-    name: str, checks: Sequence[Check], found: Review, result: str
+    name: str, checks: Sequence[Check], found: SuiteReview, result: str
 ) -> Iterator[Sequence[str]]:
     for measure in checks[0].entry.values:
         own = [check for check in checks if measure in check.entry.values]

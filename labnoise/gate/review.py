@@ -11,7 +11,7 @@ from labnoise.gate.store import Entry
 
 
 @dataclass(frozen=True)
-class Review:
+class SuiteReview:
     """One suite's checks, sorted by how they compare with what is stored.
 
     Attributes:
@@ -46,7 +46,7 @@ def review(
     grid: Collection[str] | None,
     *,
     whole_run: bool,
-) -> Review:
+) -> SuiteReview:
     """`grid` is what the suite's lab declares; `whole_run` says that every test ran and passed."""
     missing, moved, matching = [], [], []
     for check in checks:
@@ -66,10 +66,10 @@ def review(
         if name not in seen and (name not in grid if entry.case and grid is not None else whole_run)
     ]
     faulty = [check for check in (*moved, *matching) if faults_of(stored[check.name], check.entry)]
-    return Review(stored, missing, moved, matching, faulty, shifts, stale)
+    return SuiteReview(stored, missing, moved, matching, faulty, shifts, stale)
 
 
-def plan_update(found: Review, *, force: bool, prune: bool) -> Update:
+def plan_update(found: SuiteReview, *, force: bool, prune: bool) -> Update:
     """Values within tolerance stay, unless forced or in a shift that would fail the next run.
 
     Those of other rows are replaced, so that the next comparison is a tight one.

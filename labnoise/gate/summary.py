@@ -9,7 +9,7 @@ from labnoise.gate import messages
 from labnoise.gate.causes import explanation
 from labnoise.gate.checks import Check, Comparison
 from labnoise.gate.compare import differences, is_outdated
-from labnoise.gate.review import Review, Update
+from labnoise.gate.review import SuiteReview, Update
 from labnoise.gate.shift import rows_moved
 from labnoise.gate.store import Entry
 from labnoise.report.wording import counted, joined, points
@@ -18,7 +18,7 @@ MAX_NAMES = 4
 SUSPECT_RISE = 0.05
 
 
-def failures(file: str, found: Review) -> Iterator[str]:
+def failures(file: str, found: SuiteReview) -> Iterator[str]:
     """A heading, what changed, and then what that did to the scores."""
     checked = len(found.missing) + len(found.moved) + len(found.matching)
     headings = [f"{len(found.moved):,} of {checked:,} out of tolerance"] if found.moved else []
@@ -64,7 +64,7 @@ def errors(file: str, checks: Sequence[Check], stored: Mapping[str, Entry]) -> I
         yield f"  {error}"
 
 
-def update(file: str, found: Review, done: Update) -> Iterator[str]:
+def update(file: str, found: SuiteReview, done: Update) -> Iterator[str]:
     counts = {"added": done.added, "changed": done.changed, "pruned": done.pruned}
     parts = [f"{len(group):,} {word}" for word, group in counts.items() if group]
     if done.kept:
@@ -90,7 +90,7 @@ def _tight(checks: Sequence[Check]) -> list[Check]:
     return [check for check in checks if check.comparison is Comparison.TIGHT]
 
 
-def _suspect_rise(found: Review) -> Iterator[str]:
+def _suspect_rise(found: SuiteReview) -> Iterator[str]:
     """A leak looks like a breakthrough."""
     rises = [
         (move.obtained - move.expected, move.measure)
@@ -144,7 +144,7 @@ def _names(checks: Sequence[Check]) -> str:
     return listed((check.name for check in checks), MAX_NAMES)
 
 
-def _moves(checks: Sequence[Check], found: Review) -> Iterator[str]:
+def _moves(checks: Sequence[Check], found: SuiteReview) -> Iterator[str]:
     """A line for each named value and each setting."""
     seeds_run: dict[str, int] = defaultdict(int)
     for check in (*found.moved, *found.matching):

@@ -6,10 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 from sklearn.utils import _safe_indexing
 
-from labnoise.data.dataset.copies.detect import copies_in, exact_copies
+from labnoise.data.dataset.copies.detect import copies_in, exact_copies, joined_sets
 from labnoise.data.dataset.dataset import UNGROUPED, Dataset
 from labnoise.data.dataset.given import given_features
 from labnoise.data.tables.cells import as_text, trimmed
@@ -108,19 +107,19 @@ def _units(dataset: Dataset) -> tuple[Ints, list[str]]:
     """A number for each row, shared by rows that must stay together; and notes."""
     has_columns = getattr(dataset.features, "shape", ())[1:2] != (0,)
     copies = exact_copies(dataset.features) if has_columns else np.arange(dataset.n_rows)
-    units = copies if dataset.groups is None else _merged(copies, dataset.groups.codes)
+    units = copies if dataset.groups is None else joined_sets(copies, dataset.groups.codes)
     if dataset.is_test is not None or not has_columns:
         return units, []
     codes, notes = dataset.labels.codes, []
     alone = np.arange(dataset.n_rows)
     # Ids should hold every row in place, so with them a few exact copies are let be too.
     if dataset.ids is not None:
-        units = alone if dataset.groups is None else _merged(alone, dataset.groups.codes)
-    joined = _merged(_merged(units, copies), copies_in(dataset))
+        units = alone if dataset.groups is None else joined_sets(alone, dataset.groups.codes)
+    joined = joined_sets(joined_sets(units, copies), copies_in(dataset))
     # Copies that chain most rows together would leave nothing to split.
     can_split = np.bincount(joined).max() <= len(units) / 2
     if can_split and _vouching(joined, codes) - _vouching(units, codes) >= MIN_SHARE_VOUCHING:
-        near = len(np.unique(_merged(units, copies))) - len(np.unique(joined))
+        near = len(np.unique(joined_sets(units, copies))) - len(np.unique(joined))
         notes += [f"Near copies of a row ({near:,}) stay on its side of the split."] * (near > 0)
         units = joined
     elif dataset.ids is not None:
@@ -138,15 +137,6 @@ def _vouching(units: Ints, codes: Ints) -> float:
     chance = np.mean(np.bincount(codes)[codes] / len(codes))
     # The first row of a unit has nothing to be given away by.
     return float(np.mean((alike - 1 - chance * (sizes - 1)) / sizes) / (1 - chance or 1))
-
-
-def _merged(copies: Ints, groups: Ints) -> Ints:
-    """Join groups that share a copy. A row without a group stands alone."""
-    rows, grouped = len(copies), groups != GAP
-    ends = (copies[grouped], rows + groups[grouped])
-    size = rows + int(groups.max()) + 1
-    links = sparse.coo_array((np.ones(grouped.sum()), ends), shape=(size, size))
-    return connected_components(links, directed=False)[1][copies]
 
 
 def _keys(names: pd.Series) -> Ints:

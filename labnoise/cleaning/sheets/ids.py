@@ -73,7 +73,8 @@ def _only(fits: set[str], cell: str, line: str) -> str:
 
 def _fragile(ids: pd.Index) -> list[str]:
     """The ids that a spreadsheet reads as numbers and writes back differently."""
-    return ids[ids.str.fullmatch(r"[0+]\d+|\d{12,}|\d*\.\d*0|[\d.]+[eE][-+]?\d+")].tolist()
+    fragile = r"(?:[0+]\d+|\d{12,}|\d*\.\d*0|[\d.]+[eE][-+]?\d+)"
+    return ids[ids.str.fullmatch(fragile, na=False)].tolist()
 
 
 def _mangles_to(name: str, cell: str, known: pd.Index) -> bool:

@@ -71,7 +71,7 @@ def _with_whole_ids(long: pd.DataFrame) -> pd.DataFrame:
     """A file that has passed through floats says 7.0 throughout, where the others say 7."""
     for role in ("item", "annotator"):
         ids = long[role]
-        if is_text(ids) and ids.dropna().str.fullmatch(r"\d+\.0").all():
+        if is_text(ids) and ids.dropna().str.fullmatch(r"\d+\.0", na=False).all():
             long[role] = ids.str.removesuffix(".0")
     return long
 

@@ -141,7 +141,10 @@ def _sample(column: pd.Series) -> pd.Series:
 
 def _holds_numbers(sample: pd.Series) -> bool:
     """Codes with leading zeros, such as postcodes, are not amounts."""
-    return share_of_numbers(sample) >= MOSTLY and not as_text(sample).str.fullmatch(r"0\d+").any()
+    return (
+        share_of_numbers(sample) >= MOSTLY
+        and not as_text(sample).str.fullmatch(r"0\d+", na=False).any()
+    )
 
 
 def _holds_prose(sample: pd.Series, n_distinct: int, n_filled: int) -> bool:
@@ -163,7 +166,10 @@ def _uselessness(name: str, use: Use, values: pd.Series) -> LeftOut | None:
     if use == "numeric" and _is_row_number(name, filled.to_numpy()):
         return LeftOut.ROW_NUMBER
     # File names, hashes and serial numbers: one word with a digit in it.
-    codes = use == "text" and _sample(filled).str.fullmatch(r"[!-~]*\d[!-~]*").mean() >= MOSTLY
+    codes = (
+        use == "text"
+        and _sample(filled).str.fullmatch(r"[!-~]*\d[!-~]*", na=False).mean() >= MOSTLY
+    )
     if (codes or ID_NAME.search(name)) and filled.nunique() >= MOSTLY * len(filled):
         return LeftOut.ID
     return None

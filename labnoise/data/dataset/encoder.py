@@ -98,7 +98,7 @@ def _parts(columns: list[Column], table: pd.DataFrame) -> list[tuple[Any, Any]]:
         (named("category"), make_pipeline(FunctionTransformer(_categories), one_hot)),
     ]
     for name in named("text"):
-        if not any(pd.Series(_texts(table[[name]]), dtype=object).str.contains(TOKEN)):
+        if not any(pd.Series(_texts(table[[name]]), dtype=object).str.contains(TOKEN, na=False)):
             continue
         words = TfidfVectorizer(
             token_pattern=TOKEN, ngram_range=(1, 2), sublinear_tf=True, max_features=MAX_WORDS

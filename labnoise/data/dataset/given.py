@@ -42,6 +42,6 @@ def _with_numbers(table: pd.DataFrame, numeric: set[str], not_numeric: set[str])
         elif is_text(column) and str(name) not in not_numeric:
             numbers, unread = parse_numbers(column, mark)
             is_numbers = str(name) in numeric or not unread.any()
-            if is_numbers and not as_text(column).str.contains(HAS_A_UNIT).any():
+            if is_numbers and not as_text(column).str.contains(HAS_A_UNIT, na=False).any():
                 read[name] = numbers
     return read

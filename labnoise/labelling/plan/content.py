@@ -112,7 +112,7 @@ def _read(tasks: Any, gold: Any, id: str | None) -> tuple[pd.DataFrame, pd.DataF
     tasks, gold = as_text_table(tasks, "tasks"), as_text_table(gold, "gold")
     own = [id] if id else []
     task, number = find_column(tasks, "task"), find_column(tasks, "id")
-    if not own and task and number and tasks[task].str.contains(" ").any():
+    if not own and task and number and tasks[task].str.contains(" ", na=False).any():
         own = [find_column(tasks, "item") or number]  # here `task` is the text, not its name
     tasks = unique_ids(tasks, needed_column(tasks, "tasks", *(own or ID_NAMES)), "tasks")
     gold = unique_ids(gold, needed_column(gold, "gold", *own, *ID_NAMES), "gold")
@@ -143,8 +143,10 @@ def _format_alike(tasks: pd.DataFrame, pool: pd.DataFrame) -> tuple[pd.DataFrame
     tasks, pool = tasks.copy(), pool.copy()
     for name in tasks:
         sides = [table[name].dropna() for table in (pool, tasks)]
-        if len(sides[0]) and all(side.str.fullmatch(PLAIN_NUMBER).all() for side in sides):
-            padded = [side.str.contains(r"\.\d*0$").any() for side in sides]
+        if len(sides[0]) and all(
+            side.str.fullmatch(PLAIN_NUMBER, na=False).all() for side in sides
+        ):
+            padded = [side.str.contains(r"\.\d*0$", na=False).any() for side in sides]
             places = [side.str.replace(r"^[^.]*", "", regex=True).str.len().max() for side in sides]
             if padded[0] != padded[1] or (padded[0] and places[0] != places[1]):
                 for table in (tasks, pool):

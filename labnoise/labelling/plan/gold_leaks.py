@@ -64,13 +64,13 @@ def _shape(cell: str) -> str:
 def _opening(cells: pd.Series) -> pd.Series:
     """Up to the last slash of a path, or else the first word."""
     folder = cells.str.replace(r"[^/\\]*$", "", regex=True)
-    is_path = (folder != "") & ~cells.str.contains(" ", regex=False)
+    is_path = (folder != "") & ~cells.str.contains(" ", regex=False, na=False)
     return folder.where(is_path, cells.str.replace(r"(?s)[\d _.-].*", "", regex=True))
 
 
 def _are_ordered(cells: pd.Series) -> bool:
     """Numbers, dates and times."""
-    return bool(cells.str.fullmatch(r"[-+]?\d[\d\s.,:/TZe+-]*").all())
+    return bool(cells.str.fullmatch(r"[-+]?\d[\d\s.,:/TZe+-]*", na=False).all())
 
 
 def _outside_range(tasks: pd.Series, gold: pd.Series) -> bool:

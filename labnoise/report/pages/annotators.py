@@ -35,7 +35,7 @@ def build(result: Annotators) -> Report:
         blocks += [_annotators_chart(judged), _annotators_table(result), Text(_basis(result))]
     elif len(named):
         blocks.append(Text(_why_unjudged(frame)))
-    if named["concern"].str.contains(Concern.TOO_FAST).any():
+    if named["concern"].str.contains(Concern.TOO_FAST, na=False).any():
         blocks.append(Text("Speed alone is no fault: some fast people are accurate.", "note"))
     if len(result.confusions):
         blocks.append(_confusion_chart(result.confusions))
