@@ -9,8 +9,8 @@ PYTEST := $(BIN)/pytest -n auto --dist worksteal -q
 lab: $(READY)  ## the digits study, checked against baselines/, and its report
 	$(PYTEST) benchmarks/study --study-report lab.html
 
-test: $(READY)  ## the tests and the study
-	$(PYTEST)
+test: $(READY)  ## the tests, and the study's first eight seeds
+	$(PYTEST) -m "not slow and not later_seed"
 
 unit: $(READY)  ## tests/ alone, without the benchmarks
 	$(PYTEST) tests

@@ -49,7 +49,8 @@ def saved_and_read_back(project, rng):
         if form == "CSV":
             return pd.read_csv(StringIO(rows.to_csv(index=False)), parse_dates=dates)
         text = rows.to_json(orient="records", date_format="iso")
-        return pd.read_json(StringIO(text), convert_dates=dates or False)
+        read = pd.read_json(StringIO(text))
+        return read.assign(**{name: pd.to_datetime(read[name]) for name in dates})
 
     return noted(everywhere(project, reread), f"through {form}")
 

@@ -14,10 +14,12 @@ def is_quick(case):
     return logistic and case.rate in (0, 0.2, 0.4) and case.seed < 3
 
 
+def marks(case):
+    return [pytest.mark.quick] * is_quick(case) + [pytest.mark.later_seed] * (case.seed >= 8)
+
+
 @pytest.mark.parametrize(
-    "case",
-    [pytest.param(case, marks=[pytest.mark.quick] * is_quick(case)) for case in lab.cases()],
-    ids=str,
+    "case", [pytest.param(case, marks=marks(case)) for case in lab.cases()], ids=str
 )
 def test_study(case, baseline, record_outcome):
     result = lab.run_case(case)
