@@ -134,8 +134,9 @@ def small_shifts(changes, seed_counts, rates):
                 found = judged([c for c in checks if c.entry.case[-1] < seeds], recorded)
                 failing = {check.setting for check in found.moved}
                 caught = {shift.checks[0].setting for shift in found.shifts}
-                for (setting, _), rows in moves_by_setting(found.matching, found.stored).items():
-                    if setting not in failing:
+                moves = moves_by_setting(found.matching, found.stored)
+                for (setting, measure), rows in moves.items():
+                    if measure == "accuracy" and setting not in failing:
                         yield seeds, abs(fmean(rows)), setting in caught
 
 

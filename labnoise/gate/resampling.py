@@ -72,7 +72,7 @@ def _comparison(recorded: Entry, entry: Entry) -> Comparison:
 
 
 def _is_restated(pair: Pair) -> bool:
-    """A few amended cells, or another order or precision, send a forest or a network elsewhere."""
+    """Whether only a few cells, the columns' order or their precision changed: each moves a fit."""
     kept = [(old, new) for old, new in pair.columns if old]
     if pair.gone or len(kept) < len(pair.columns):
         return False

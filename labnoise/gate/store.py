@@ -177,7 +177,7 @@ def _entry(
         return Entry(line["values"])
     if len(line["case"]) != len(CASE_FIELDS):
         raise ValueError("not a case")
-    # A case whose set-up a merge has dropped is compared as one of format 1, and the run says so.
+    # A case whose set-up a merge has dropped is compared without a profile, and the run says so.
     setup = setups.get(line["setup"], {})
     fingerprints = {**setup.get("fingerprints", {}), "noise": line["noise"]}
     settings, profile = setup.get("settings", {}), profiles.get(setup.get("profile", ""))

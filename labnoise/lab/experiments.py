@@ -112,7 +112,7 @@ def _answer_key(bench: Bench, case: Case) -> Measured:
     """`noisy` scores a clean model on a wrong key; in `shared`, training labels are wrong alike."""
     split, points = bench.setup.split, bench.setup.points
     labels = _noisy_labels(bench, case) if case.method == "shared" else split.train_labels
-    if case.method == "shared" and case.kind == "similar" and points is not None:
+    if case.method == "shared" and bench.setup.noises[case.kind].pattern is None and points:
         count = int((labels != split.train_labels).sum())
         order = _stream(case, split.train_id_hashes, "noise").order(len(labels))
         _, patches = corrupt_by_row(split.train_labels, points.train, count, order)

@@ -155,7 +155,7 @@ class Profile:
         unordered: A fingerprint of the labelled rows that their order does not change.
         class_sizes: A fingerprint of how many rows each class has.
         label_runs: A fingerprint of the labels in each sixteenth of `whole`.
-        labels_identify: Whether equal labels show equal rows, which sorted ones do not.
+        labels_identify: Whether the same sequence of labels implies the same rows; not if sorted.
         own_test: Whether the user chose the test rows.
         precision: A fingerprint of the types in which the numbers are stored.
         pairs: A fingerprint of the lookalike pairs, if the lab found them in the data.

@@ -133,7 +133,7 @@ def _on_one_thread(estimator: Any) -> Any:
 
 
 def _takes_training_rows(function: Any) -> bool:
-    """Whether it cannot be called without arguments, as a function that makes a model can."""
+    """Whether it requires arguments: a train function does, and a model's factory does not."""
     try:
         inspect.signature(function).bind()
     except TypeError:

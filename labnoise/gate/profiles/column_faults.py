@@ -24,7 +24,7 @@ from labnoise.lab.profile import MAX_SAMPLED_ROWS, ColumnProfile, Kind, Profile
 GIVEAWAY, GIVEAWAY_RISE, COPY = 0.5, 0.2, 0.97
 # A correlation with the label below this is no loss.
 MIN_CORRELATION = 0.05
-# Over the rows: what a column of noise may seem to say, at two standard errors of its bins.
+# Divided by the row count, this is the mutual information a random column may show by chance.
 CHANCE_INFORMATION = 6
 MIN_ROWS_FILTERED, MIN_FILTERED_MOVE = 0.05, 0.1
 
@@ -101,7 +101,7 @@ def _gone_meaningless(pair: Pair, old: ColumnProfile, new: ColumnProfile) -> str
     if new.information >= REMNANT * old.information:
         return None
     if not pair.same_rows and drift_of(pair, old) > MIN_SKEW:
-        return None  # what it said may have belonged to its time
+        return None  # the column drifts, so its link to the labels may have been temporary
     lost = total_information(pair.before) - total_information(pair.after)
     if says_something(pair, old.information, new.information) and (
         pair.after.named or lost > old.information / 2
@@ -152,7 +152,7 @@ def _dropped(pair: Pair) -> Iterator[str]:
 
 
 def says_something(pair: Pair, information: float, beyond: float | None = None) -> bool:
-    """Whether recorded `information` is more than chance, or more than `beyond`, the present."""
+    """Whether `information` exceeds `beyond`, or zero, by more than sampling error."""
     sizes = [pair.before.whole.n_units, *([] if beyond is None else [pair.n_units("whole")])]
     sizes = [min(size, 2 * MAX_SAMPLED_ROWS) for size in sizes]
     # The root of twice the information is about a correlation, and has about its error.

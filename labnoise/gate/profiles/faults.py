@@ -134,7 +134,10 @@ def _in_matrix(
 
 
 def _in_output(pair: Pair, *, same_settings: bool) -> Iterator[str]:
-    """On other rows, the scores are too rough to vouch for a change in what the classifier gets."""
+    """Report new gaps or another scale in the classifier's input, if the rows changed too.
+
+    Scores on other rows are too rough to show that such a change is harmless.
+    """
     old, new = pair.before.output, pair.after.output
     if pair.same_rows or old is None or new is None:
         return

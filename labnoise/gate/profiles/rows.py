@@ -73,7 +73,7 @@ class Pair:
         return [column for column in self.before.columns if column.name not in continued]
 
     def has_fewer(self, holds: Callable[[ColumnProfile], bool]) -> bool:
-        """Columns without names may just have changed places, unless fewer are like this."""
+        """True for named columns, or if fewer now satisfy `holds`, which rules out a reorder."""
         before, after = (sum(map(holds, each.columns)) for each in (self.before, self.after))
         return self.after.named or after < before
 

@@ -16,7 +16,7 @@ TRANSIENT_DRIFT = 0.9
 
 
 def new_skew(pair: Pair, recorded: Sequence[ColumnProfile], column: ColumnProfile) -> str | None:
-    """The aspect that says most, if any is new. `recorded` are the columns that it may continue."""
+    """The main newly skewed aspect, or None. `recorded` are the stored matches for `column`."""
     found = []
     for aspect in Aspect:
         skew = max((each.skew.get(aspect, 0) for each in recorded), default=0)

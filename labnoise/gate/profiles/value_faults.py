@@ -52,7 +52,7 @@ def more_gaps(pair: Pair, old: ColumnProfile, new: ColumnProfile) -> str | None:
 
 
 def gaps_gone(pair: Pair, old: ColumnProfile, new: ColumnProfile) -> str | None:
-    """Their rows were dropped, or they were filled where the pipeline cannot keep test rows out."""
+    """Report gaps that vanished: their rows were dropped, or they were filled before the split."""
     before, after = old.train, new.train
     if after.gaps or new.test.gaps or not (before.gaps and old.test.gaps) or pair.same_features:
         return None
@@ -104,16 +104,16 @@ def _lost(pair: Pair, old: ColumnProfile, new: ColumnProfile, side: str) -> list
     if (before.kind is Kind.NUMBERS or is_label) and (has_new or wording.rescaling(before, after)):
         return []
 
-    def is_lost(value: str, held: float) -> bool:
+    def is_lost(value: str, old_share: float) -> bool:
         return (
             value not in after.values
-            and after.rarer < REMNANT * held
+            and after.rarer < REMNANT * old_share
             and (pair.same_rows or value not in old.transient)
-            and exceeds(pair, side, cohens_h(after.rarer, held))
+            and exceeds(pair, side, cohens_h(after.rarer, old_share))
             and (is_label or pair.has_fewer(lambda column: value in getattr(column, side).values))
         )
 
-    return [value for value, held in before.values.items() if is_lost(value, held)]
+    return [value for value in before.values if is_lost(value, before.values[value])]
 
 
 def lost_detail(pair: Pair, old: ColumnProfile, new: ColumnProfile) -> str | None:
