@@ -16,6 +16,7 @@ from .labelling.annotators.annotators import annotators as annotators
 from .labelling.consensus.consensus import consensus as consensus
 from .labelling.monitor.monitor import monitor as monitor
 from .labelling.plan.plan import plan as plan
+from .labelling.reassign.reassign import reassign as reassign
 from .labelling.timing.timing import timing as timing
 from .noise.injection import inject as inject
 from .stats.estimate import Estimate as Estimate

@@ -1,10 +1,10 @@
 """`labnoise agreement`."""
 
-from labnoise.cli.inputs import AnnotationSource
+from labnoise.cli.inputs import ReportedSource
 from labnoise.cli.output import Output
 
 
-def command(source: AnnotationSource, output: Output) -> None:
+def command(source: ReportedSource, output: Output) -> None:
     """Measure how far annotators agree, and list what they dispute."""
     from labnoise.labelling.agreement.agreement import agreement
 

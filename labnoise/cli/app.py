@@ -11,7 +11,7 @@ from labnoise.errors import InputError
 
 COMMANDS = (
     "lab", "find", "review", "apply", "audit",
-    "agreement", "consensus", "annotators", "plan", "monitor", "timing",
+    "agreement", "consensus", "annotators", "plan", "monitor", "reassign", "timing",
 )  # fmt: skip
 
 

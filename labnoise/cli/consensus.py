@@ -5,14 +5,14 @@ from typing import Annotated
 
 import typer
 
-from labnoise.cli.inputs import AnnotationSource, GoldOption
+from labnoise.cli.inputs import GoldOption, ReportedSource
 from labnoise.cli.output import Output
 
 METHODS = "auto, majority, dawid-skene, median (ordinal or numbers), mean or weighted-mean."
 
 
 def command(
-    source: AnnotationSource,
+    source: ReportedSource,
     output: Output,
     method: Annotated[str, typer.Option(help=METHODS)] = "auto",
     gold: GoldOption = None,

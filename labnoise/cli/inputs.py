@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from labnoise.data.annotations.annotations import Annotations
     from labnoise.data.dataset.dataset import Dataset
 
+TEAM_HEADERS = [["annotator"], ["worker"]]
+
 GoldOption = Annotated[
     list[Path] | None, typer.Option(help="Trusted labels (item, label), or a plan's key.")
 ]
@@ -144,6 +146,12 @@ class AnnotationSource(LabelledFile):
     keep_repeats: Annotated[
         bool, typer.Option("--keep-repeats", help="Count a person's every answer to an item.")
     ] = False
+    prefer: Annotated[
+        list[str] | None, _option("FILE", "A corrected list, whose answers beat the first one's.")
+    ] = None
+    batch_order: Annotated[
+        str | None, _option("A,B,C", "Batches or versions, earliest first, if nothing else says.")
+    ] = None
 
     @property
     def paths(self) -> list[Path]:
@@ -152,7 +160,7 @@ class AnnotationSource(LabelledFile):
     def load(self, gold: list[Path] | None = None, **reading: Any) -> "Annotations":
         """`reading` has further keywords of `as_annotations`."""
         from labnoise.data.annotations.arguments import as_annotations
-        from labnoise.data.annotations.gold import GOLD_HEADERS
+        from labnoise.data.annotations.gold_tables import GOLD_HEADERS
         from labnoise.data.annotations.layouts.choose import answer_headers, used_columns
         from labnoise.data.annotations.roles import Roles
 
@@ -173,13 +181,37 @@ class AnnotationSource(LabelledFile):
             keep_repeats=self.keep_repeats,
             gold_column=self.gold_column,
             blank=self.blank,
+            prefer=self.prefer or (),
+            batch_order=self.batch_order,
             **named,
             **layout,
             **self.labels,
             **reading,
         )
-        roles = Roles.of({**named, **reading, "gold": self.gold_column}, **layout)
+        about = {"show": reading.pop("show", None), "has_tasks": bool(reading.pop("tasks", None))}
+        roles = Roles.of({**named, **reading, "gold": self.gold_column}, **layout, **about)
         annotations = convert(read(wanted=partial(used_columns, roles=roles)))
         # One of the columns that were skipped may explain either.
         looks_odd = annotations.has_many_repeats or annotations.is_unanimous
         return convert(read()) if looks_odd else annotations
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReportedSource(AnnotationSource):
+    """For the commands that list items, and give figures by subset."""
+
+    by: Annotated[str | None, _option("COL", "Give figures for each value of this column.")] = None
+    show: Annotated[
+        list[str] | None, _option("COL", "What to show of an item, if not its likely text.")
+    ] = None
+    tasks: Annotated[
+        list[Path] | None, _option("FILE", "The items' text or subsets, if the answers lack them.")
+    ] = None
+
+    @property
+    def paths(self) -> list[Path]:
+        return [*super().paths, *(self.tasks or ())]
+
+    def load(self, gold: list[Path] | None = None, **reading: Any) -> "Annotations":
+        tasks = self.read_all(self.tasks, headers=[[self.item or "item"]])
+        return super().load(gold, by=self.by, show=self.show, tasks=tasks or None, **reading)

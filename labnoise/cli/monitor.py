@@ -7,7 +7,7 @@ from typing import Annotated
 
 from typer import Exit, Option
 
-from labnoise.cli.inputs import AnnotationSource, GoldOption
+from labnoise.cli.inputs import GoldOption, ReportedSource
 from labnoise.cli.output import Output
 
 Text = str | None
@@ -24,11 +24,13 @@ class Rules:
     min_kappa: Annotated[Text, Option(help="Fleiss' kappa on all items.")] = None
     max_disagreement: Annotated[Text, Option(help="The share of disputed items.")] = None
     method: Annotated[str, Option(help="Which method of `consensus` to score.")] = "vote"
-    strict: Annotated[bool, Option("--strict", help="Exit 1 on unsure too.")] = False
+    strict: Annotated[bool, Option("--strict", help="Exit 1 on unsure, or unfinished work.")] = (
+        False
+    )
 
 
 def command(
-    source: AnnotationSource,
+    source: ReportedSource,
     rules: Rules,
     output: Output,
     gold: GoldOption = None,

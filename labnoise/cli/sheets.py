@@ -7,8 +7,8 @@ from pathlib import Path
 import typer
 
 from labnoise.cleaning.sheets.files import load_verdicts, save_verdicts
-from labnoise.cleaning.sheets.locking import locked
 from labnoise.cleaning.sheets.sheet import Verdicts
+from labnoise.data.tables.locking import locked
 from labnoise.data.tables.reading import FORMATS
 
 

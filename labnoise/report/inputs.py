@@ -2,14 +2,21 @@
 
 from typing import Any
 
+import pandas as pd
+
 from labnoise.data.annotations.annotations import Annotations
+from labnoise.data.annotations.gold import ChangedGold
+from labnoise.data.annotations.progress import UNKNOWN
 from labnoise.data.dataset.dataset import Dataset
 from labnoise.data.tables.coded import count_codes
 from labnoise.errors import listed
-from labnoise.report.blocks import Block, Text
+from labnoise.report.blocks import Block, Table, Text
 from labnoise.report.wording import counted, joined
 
 MAX_COLUMNS_NAMED = 5
+MAX_PEOPLE_NAMED = 8
+MAX_ITEMS_NAMED = 3
+STRAYS_IN_TERMINAL = 10
 USES = {"numeric": "numbers", "category": "categories", "date": "dates", "text": "text"}
 
 
@@ -38,7 +45,7 @@ def dataset_blocks(dataset: Dataset) -> list[Block]:
 
 
 def annotations_blocks(annotations: Annotations) -> list[Block]:
-    """One note: the size, the answers that were not votes, and what was merged."""
+    """What needs the user's eye; then a note on the size, the non-votes and what was merged."""
     people = counted(annotations.annotator.n_names, "annotator")
     sentences = [
         f"Read {counted(annotations.n_answers, 'answer')}"
@@ -49,7 +56,51 @@ def annotations_blocks(annotations: Annotations) -> list[Block]:
         parts = [f"{reason} ({count:,})" for reason, count in annotations.set_aside.items()]
         sentences.append(f"Not counted as votes: {joined(parts)}.")
     notes = _notes(annotations.label.notes, annotations.notes)
-    return [Text(" ".join([*sentences, *notes]), "note")]
+    warnings: list[str] = [note for note in notes if isinstance(note, ChangedGold)]
+    if len(owed := annotations.progress.owed):
+        warnings.insert(0, f"Work is {still_out(annotations, owed)}.")
+    plain = [note for note in notes if note not in warnings]
+    return [
+        *_stray_blocks(annotations.strays),
+        *(Text(warning, "warning") for warning in warnings),
+        Text(" ".join([*sentences, *plain]), "note"),
+    ]
+
+
+def still_out(annotations: Annotations, owed: pd.DataFrame) -> str:
+    """`still out: ann owes 20 answers in batch-2, and bob …`, for some rows of `Progress.owed`."""
+    parts, roster = [], annotations.progress.roster
+    counts = (
+        owed["annotator"].value_counts().sort_index().sort_values(ascending=False, kind="stable")
+    )
+    for name in counts.index[: MAX_PEOPLE_NAMED + 1]:
+        batches = owed["batch"][owed["annotator"] == name].dropna().unique().tolist()
+        where = f" in {joined(batches, MAX_ITEMS_NAMED)}" if batches else ""
+        who = (
+            "someone"
+            if name == UNKNOWN
+            else name + " (who has left)" * (not roster.get(name, True))
+        )
+        parts.append(f"{who} owes {counted(counts[name], 'answer')}{where}")
+    parts += [""] * (len(counts) - len(parts))
+    return f"still out: {joined(parts, MAX_PEOPLE_NAMED)}"
+
+
+def _stray_blocks(strays: pd.DataFrame) -> list[Block]:
+    if strays.empty:
+        return []
+    groups = strays.groupby(["annotator", "label", "nearest"])["item"].agg(list)
+    groups = groups.sort_values(key=lambda items: -items.map(len), kind="stable")
+    rows = [
+        [name, label, f"{len(items):,}", nearest, joined(items, MAX_ITEMS_NAMED)]
+        for (name, label, nearest), items in zip(groups.index, groups, strict=True)
+    ]
+    warning = (
+        f"{counted(len(strays), 'answer is', 'answers are')} not among the classes, and set aside."
+        " Have them corrected; or, if one is a class after all, name every class with --classes."
+    )
+    header = ["annotator", "typed", "times", "perhaps", "items"]
+    return [Text(warning, "warning"), Table("Set aside", header, rows, STRAYS_IN_TERMINAL)]
 
 
 def dataset_json(dataset: Dataset) -> dict[str, Any]:
@@ -72,6 +123,8 @@ def annotations_json(annotations: Annotations) -> dict[str, Any]:
         "n_annotators": None if annotations.anonymous else annotations.annotator.n_names,
         "n_labels": annotations.label.n_names,
         "set_aside": dict(annotations.set_aside),
+        "strays": annotations.strays,
+        "owed": annotations.progress.owed_by_person,
         "notes": _notes(annotations.label.notes, annotations.notes),
     }
 

@@ -9,9 +9,9 @@ from scipy import sparse
 from labnoise.data.dataset.column_kinds import LeftOut
 from labnoise.data.dataset.dataset import Dataset
 from labnoise.data.dataset.readable import readable_columns
+from labnoise.report.wording import one_line
 from labnoise.stats.arrays import Floats, Ints
 
-MAX_LETTERS = 160
 MAX_COLUMNS = 6
 MAX_NUMBERS_READ = 30  # the first few of more than this say nothing about a row
 MIN_SIDE = 6
@@ -35,8 +35,7 @@ def excerpts(dataset: Dataset, rows: Ints) -> list[str] | None:
             for name, value in cells.items()
             if pd.notna(value) and value != ""
         ]
-        line = " ".join(", ".join(parts).split())
-        lines.append(line if len(line) <= MAX_LETTERS else f"{line[: MAX_LETTERS - 1]}…")
+        lines.append(one_line(", ".join(parts)))
     return lines
 
 

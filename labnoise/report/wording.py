@@ -6,6 +6,7 @@ from math import isnan
 from labnoise.stats.estimate import Estimate
 
 DASH = "–"  # a cell that has no figure
+MAX_LETTERS = 160
 
 
 def percent(share: float) -> str:
@@ -40,6 +41,12 @@ def joined(parts: Sequence[str], most: int | None = None) -> str:
     if most is not None and len(parts) > most + 1:
         parts = [*parts[:most], f"{len(parts) - most:,} more"]
     return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
+
+
+def one_line(text: str) -> str:
+    """The start of a user's text, for a table."""
+    line = " ".join(text.split())
+    return line if len(line) <= MAX_LETTERS else f"{line[: MAX_LETTERS - 1]}…"
 
 
 def with_interval(estimate: Estimate, show: Callable[[float], str] = percent) -> str:

@@ -12,8 +12,8 @@ import pytest
 
 import labnoise
 from labnoise import InputError, load_verdicts, save_verdicts
-from labnoise.cleaning.sheets.locking import locked
 from labnoise.cli import sheets
+from labnoise.data.tables.locking import locked
 from labnoise.data.tables.writing import check_destination, write_table
 from tests.cleaning.reviewers import blobs
 
@@ -107,7 +107,7 @@ def test_a_run_waits_for_another_and_builds_on_its_rows(cli, command, monkeypatc
 
 def test_a_killed_run_leaves_no_lock(cli):
     holding = (
-        "import pathlib; from labnoise.cleaning.sheets.locking import locked\n"
+        "import pathlib; from labnoise.data.tables.locking import locked\n"
         "with locked(pathlib.Path('sheet.csv')): print(flush=True); input()"
     )
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}

@@ -38,7 +38,8 @@ def fill(folder, accuracy=1.0):
 
 
 def contents(folder):
-    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+    files = (path for path in folder.rglob("*") if path.is_file() and path.suffix != ".lock")
+    return {path: path.read_bytes() for path in files}
 
 
 @pytest.mark.parametrize("format", ["csv", "xlsx"])
@@ -119,7 +120,7 @@ def test_any_name_gets_a_file_of_its_own(plan, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("text", "message"), [('{"format": 2}', "Upgrade"), ("{", "damaged"), ("[]", "damaged")]
+    ("text", "message"), [('{"format": 3}', "Upgrade"), ("{", "damaged"), ("[]", "damaged")]
 )
 def test_a_ledger_that_cannot_be_read_is_refused(plan, tmp_path, text, message):
     plan("t.csv")

@@ -216,15 +216,6 @@ def test_na_in_a_wide_table_is_no_answer():
     assert (read.label.names.tolist(), read.set_aside) == (["cat", "dog", "None"], {"empty": 2})
 
 
-def test_batches_that_were_appended_keep_the_order_of_the_rows():
-    names = ["pilot", "first", "second", "last"]
-    table = pd.DataFrame({"item": range(8), "annotator": "a", "label": "x", "batch": names * 2})
-    assert as_annotations(table).batch.names.tolist() == sorted(names)
-    read = as_annotations(table.assign(batch=np.repeat(names, 2)))
-    assert read.batch.names.tolist() == names
-    assert read.notes[0].startswith("Took the batch order to be 'pilot'")
-
-
 def test_a_keys_positions_order_its_batches():
     keys = [
         pd.DataFrame({"item": [name], "original": at, "label": None, "batch": name, "position": at})
@@ -232,10 +223,13 @@ def test_a_keys_positions_order_its_batches():
     ]
     answers = pd.DataFrame({"item": ["main", "batch-3", "pilot"], "annotator": "a", "label": "x"})
     read = as_annotations(answers, key=keys)
-    assert (read.batch.names.tolist(), read.notes) == (["pilot", "main", "batch-3"], ())
+    assert (read.batch.names.tolist(), read.notes) == (
+        ["pilot", "main", "unanswered", "batch-3"],
+        (),
+    )
     earlier = pd.DataFrame({"item": [99], "annotator": "a", "label": "x", "batch": "old"})
     mixed = as_annotations([earlier, answers], key=keys)
-    assert set(mixed.batch.names) == {"old", "pilot", "main", "batch-3"}
+    assert mixed.batch.names.drop("old").tolist() == ["pilot", "main", "unanswered", "batch-3"]
 
 
 def test_a_file_whose_ids_became_floats_joins_the_others():
@@ -251,4 +245,4 @@ def test_corrected_gold_overrides_earlier_keys():
     assert gold_of(as_annotations(answers, key=key)) == {"g": "dog"}
     read = as_annotations(answers, key=key, gold={"g": "cat"})
     assert gold_of(read) == {"g": "cat"}
-    assert "'g' has changed" in read.notes[0]
+    assert "'g' were marked again" in read.notes[0]

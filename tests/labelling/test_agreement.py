@@ -39,7 +39,7 @@ def test_one_label_throughout_is_undefined_beside_full_raw_agreement(scale):
 def test_too_few_usable_items_are_counted_in_the_reason(ratings, usable):
     result = agreement(ratings)
     assert all(usable in getattr(result, name).reason for name in COEFFICIENTS)
-    assert usable in prose(result)
+    assert "get more overlap" in prose(result)
 
 
 def test_a_gap_is_never_a_category():
@@ -179,4 +179,7 @@ def test_row_order_and_annotators_names_change_nothing():
     answers = from_ratings(np.random.default_rng(0).integers(0, 4, (40, 3)))
     shuffled = answers.sample(frac=1, random_state=0)
     renamed = shuffled.assign(annotator=9 - shuffled["annotator"])
-    assert str(agreement(renamed)) == str(agreement(answers))
+    assert str(agreement(shuffled)) == str(agreement(answers))
+    first, second = agreement(renamed), agreement(answers)
+    assert first.krippendorff_alpha == second.krippendorff_alpha
+    pd.testing.assert_frame_equal(first.frame, second.frame)

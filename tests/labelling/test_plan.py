@@ -102,7 +102,7 @@ def test_ids_and_places_say_nothing():
     results = list(series(6))
     work = pd.concat(map(everything, results))
     is_gold = work["gold"].notna()
-    assert list(results[0].lists["a1"]) == ["item", "annotator", "label", "text"]
+    assert list(results[0].lists["a1"]) == ["item", "annotator", "label", "text", "allowed_labels"]
     assert work["label"].isna().all()
     assert work["item"].str.fullmatch("[a-z]{14}").all()
     assert work.groupby("item")["batch"].nunique().max() == 1
@@ -131,7 +131,7 @@ def test_ids_cannot_be_recomputed_without_the_gold_labels():
 def test_a_column_that_sets_gold_apart_is_left_out(of_tasks, of_gold):
     result = planned(tasks().assign(extra=of_tasks), gold=GOLD.assign(extra=of_gold, why="hard"))
     assert list(result.left_out) == ["extra"]
-    assert list(result.lists["a1"])[3:] == ["text"]
+    assert list(result.lists["a1"])[3:-1] == ["text"]
 
 
 def test_a_column_that_both_have_alike_is_shown():
@@ -141,21 +141,23 @@ def test_a_column_that_both_have_alike_is_shown():
         for table in (tasks(), GOLD)
     )
     result = planned(work, gold=gold)
-    assert list(result.lists["a1"])[3:] == ["text", "tongue", "task_time"]
+    assert list(result.lists["a1"])[3:-1] == ["text", "tongue", "task_time"]
     assert not result.warnings
 
 
-def test_content_that_sets_gold_apart_is_named():
+def test_content_that_sets_gold_apart_stops_the_plan():
     work, gold = (
         table.assign(text=[f"{folder}/{number}.png" for number in range(len(table))])
         for table, folder in ((tasks(), "new"), (GOLD, "gold"))
     )
-    assert "'text' may give gold away" in planned(work, gold=gold).warnings[0]
+    with pytest.raises(InputError, match=r"'text' would give gold away: 300 of 300 .* 'gold'"):
+        planned(work, gold=gold)
+    assert "text" in planned(work, gold=gold, reveal="text").lists["a1"]
 
 
 def test_a_column_named_task_may_be_the_text():
     work, gold = (one.rename(columns={"item": "id", "text": "task"}) for one in (tasks(), GOLD))
-    assert list(planned(work, gold=gold).lists["a1"])[3:] == ["task_task"]
+    assert list(planned(work, gold=gold).lists["a1"])[3:-1] == ["task_task"]
 
 
 def test_numbers_are_written_alike():

@@ -35,10 +35,10 @@ def test_a_long_table_counts_the_rows_it_leaves_out():
 
 
 @pytest.mark.parametrize(
-    ("encoding", "tally"), [("ascii", r"\u732b x1"), ("cp1252", r"\u732b ×1"), ("utf-8", "猫 ×1")]
+    ("encoding", "tally"), [("ascii", r"\u732b x5"), ("cp1252", r"\u732b ×5"), ("utf-8", "猫 ×5")]
 )
 def test_a_result_prints_in_any_encoding(encoding, tally):
-    answers = {"item": [1, 1, 2, 2], "annotator": [*"abab"], "label": ["猫", "dog", "dog", "dog"]}
+    answers = {"item": 1, "annotator": [*"abcdefghij"], "label": ["猫", "dog"] * 5}
     stream = io.TextIOWrapper(io.BytesIO(), encoding)
     with redirect_stdout(stream):
         print(consensus(answers), flush=True)

@@ -9,7 +9,6 @@ from typing import Any
 
 import pandas as pd
 
-from labnoise.cleaning.sheets.locking import locked
 from labnoise.cleaning.sheets.sheet import (
     FORMAT,
     NUMBER,
@@ -23,6 +22,7 @@ from labnoise.cleaning.sheets.snapshot import unpacked
 from labnoise.data.tables.cells import as_text, plain_value
 from labnoise.data.tables.columns import find_column
 from labnoise.data.tables.copying.in_place import updated_workbook
+from labnoise.data.tables.locking import locked
 from labnoise.data.tables.origin import origin_of
 from labnoise.data.tables.protected import RECORD_SUFFIX
 from labnoise.data.tables.reading import contents, read_table

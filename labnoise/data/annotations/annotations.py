@@ -1,13 +1,18 @@
 """Several annotators' answers on the same items."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from labnoise.data.annotations.batch_order import AssumedOrder
+from labnoise.data.annotations.keys import Keys
+from labnoise.data.annotations.progress import Progress
 from labnoise.data.annotations.scales import Scale
+from labnoise.data.annotations.strays import NO_STRAYS
 from labnoise.data.annotations.units import CONFLICTING, REPEATED, REPLACED
 from labnoise.data.tables.coded import GAP, Coded
 from labnoise.errors import InputError
@@ -15,6 +20,10 @@ from labnoise.stats.arrays import Bools, Floats, Ints
 
 MIN_TO_BE_ODD = 20
 ROWS_TRIED_FIRST = 10_000
+PER_ANSWER = (
+    "item", "annotator", "label", "earlier_gold", "seconds", "time", "batch", "instructions",
+    "time_limit", "subset", "source", "key_row",
+)  # fmt: skip
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,11 +48,18 @@ class Annotations:
         values: The number behind each name in `label.names`; its rank on an ordinal scale of
             words; None on a nominal scale.
         gold: The trusted label code of each name in `item.names`, or `GAP`; None without gold.
+        earlier_gold: Per answer, the gold that held when it was given; None if gold never changed.
         time: When the answer was given, in UTC, NaT if unknown.
         set_aside: How many rows do not count as answers, by reason.
         batch: Never a gap; the codes run from the earliest batch. Likewise `instructions`.
         anonymous: Nobody knows who gave which answer, and `annotator` only numbers an item's.
         unanswered: The empty and skipped answers, if there are time limits.
+        subset: Each answer's value in the column `by`.
+        texts: What there is to read of each name in `item.names`, if anything.
+        source: Each answer's file, if there are several.
+        key_row: Each answer's row in `keys`, or `GAP`.
+        strays: Answers that are no class: `annotator`, `label`, `item`, and the `nearest` class.
+        n_classes: How many the user named, whether or not anyone gave them.
     """
 
     item: Coded
@@ -61,6 +77,34 @@ class Annotations:
     notes: tuple[str, ...] = ()
     unanswered: Unanswered = ALL_ANSWERED
     anonymous: bool = False
+    earlier_gold: Ints | None = None
+    subset: Coded | None = None
+    texts: pd.Series | None = None
+    source: Coded | None = None
+    keys: Keys | None = None
+    key_row: Ints | None = None
+    progress: Progress = field(default_factory=Progress)
+    strays: pd.DataFrame = field(default_factory=lambda: NO_STRAYS)
+    n_classes: int | None = None
+    keeps_repeats: bool = False
+
+    def take(self, rows: NDArray[Any]) -> "Annotations":
+        """Some of the answers. All names stay, and with them all codes."""
+        taken: dict[str, Any] = {
+            name: values.take(rows) if isinstance(values, Coded) else values[rows]
+            for name in PER_ANSWER
+            if (values := getattr(self, name)) is not None
+        }
+        return replace(self, **taken)
+
+    def regrouped(self, unit: Ints, items: Ints) -> "Annotations":
+        """With each answer's `unit` as its item. `items` has the item that each unit stands for."""
+        return replace(
+            self,
+            item=Coded(unit, self.item.names[items]),
+            gold=None if self.gold is None else self.gold[items],
+            texts=None if self.texts is None else self.texts.iloc[items].reset_index(drop=True),
+        )
 
     @property
     def n_answers(self) -> int:
@@ -91,15 +135,28 @@ class Annotations:
                 " `agreement` and `consensus` work without."
             )
 
+    def doubt_about_order(self, role: str) -> AssumedOrder | None:
+        """`role` is `batch` or `instructions`."""
+        doubts = (x for x in self.notes if isinstance(x, AssumedOrder) and x.role == role)
+        return next(doubts, None)
+
+    def require_order(self, role: str) -> None:
+        if doubt := self.doubt_about_order(role):
+            raise doubt.question
+
     @property
     def gold_codes(self) -> Ints:
         """Like `gold`, but all `GAP` if there is none."""
         return np.full(self.item.n_names, GAP) if self.gold is None else self.gold
 
     @property
+    def answer_gold(self) -> Ints:
+        """Per answer, the label code that it is marked against, or `GAP`."""
+        return self.gold_codes[self.item.codes] if self.earlier_gold is None else self.earlier_gold
+
+    @property
     def on_gold(self) -> Bools:
-        """Per answer, whether its item has gold."""
-        return (self.gold_codes != GAP)[self.item.codes]
+        return self.answer_gold != GAP
 
     @property
     def context(self) -> dict[str, Coded]:

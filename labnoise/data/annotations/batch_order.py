@@ -1,6 +1,8 @@
 """Batches and versions of the instructions, earliest first."""
 
 import re
+from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -9,33 +11,67 @@ import pandas as pd
 from labnoise.data.tables.cells import as_text, recoded
 from labnoise.data.tables.coded import GAP, Coded, code_ids, code_names
 from labnoise.data.tables.dates import Times, parse_dates, share_of_dates
-from labnoise.errors import InputError, listed
+from labnoise.data.tables.labels import match_labels
+from labnoise.errors import InputError, flags, listed
+from labnoise.stats.arrays import Floats, Ints
 
 UNNAMED = "(none)"
 MONTHS = "january february march april may june july august september october november december"
+# Weeks and months start again at New Year: the numbers near the end of each, and how many fit.
+CYCLES = ((49, 53), (11, 12))
+PERIOD_WORDS = {"", "w", "wk", "week", "cw", "kw", "m", "month", "q"}
+MAX_NAMES_SUGGESTED = 60
 
 
 class AssumedOrder(str):
-    """A note that the order of batches or instructions is a guess. `monitor` shows it first."""
+    """A note that the order is a guess. A result that depends on it raises `question`."""
+
+    role: str
+    question: InputError
 
 
-def in_sequence(column: pd.Series, time: Times | None, notes: list[str]) -> Coded:
-    """Names in order of their date or their numbers; other names by when they were answered.
+def in_sequence(
+    column: pd.Series,
+    clues: Sequence[Any],
+    notes: list[str],
+    *,
+    stated: Sequence[Any] = (),
+    planned: Sequence[str] = (),
+) -> Coded:
+    """In the order that the user `stated`; else the plan's, else that of time, else of the names.
 
-    An ordered categorical column keeps its own order.
+    Args:
+        column: Named after its role. An ordered categorical one keeps its own order.
+        clues: When each row was answered, in one way or several; the first that tells is used.
     """
-    if column.dtype.kind == "M":
-        column = as_text(column)
-    coded = code_names(column)
+    role = str(column.name)
+    coded = code_names(as_text(column) if column.dtype.kind == "M" else column)
     notes += coded.notes
     if isinstance(column.dtype, pd.CategoricalDtype) and column.cat.ordered:
-        coded = coded.with_only(_in_order_of(column.cat.codes.to_numpy(), coded))
-    elif coded.names.dtype.kind not in "iuf" and coded.n_names > 1:
-        coded = coded.with_only(_order(coded, str(column.name), time, notes))
-    if not (n_unnamed := (coded.codes == GAP).sum()):
+        planned = [UNNAMED, *column.cat.categories]
+    if (unnamed := coded.codes == GAP).any():
+        notes.append(f"Answers with no {role} ({unnamed.sum():,}) go together, as {UNNAMED}.")
+        coded = Coded(coded.codes + 1, pd.Index([UNNAMED, *as_text(pd.Series(coded.names))]))
+    if coded.n_names == 1:
         return coded
-    notes.append(f"Answers with no {column.name} ({n_unnamed:,}) were put first, as {UNNAMED}.")
-    return Coded(coded.codes + 1, pd.Index([UNNAMED, *as_text(pd.Series(coded.names))]))
+    for names in (stated, [UNNAMED] * (role == "instructions") + list(planned)):
+        order = pd.unique(match_labels(list(names), coded))
+        if len(order := order[order != GAP]) == coded.n_names:
+            return coded.with_only(order)
+    if role == "batch" and (match_labels(list(stated), coded) != GAP).any():
+        lacking = coded.names.delete(match_labels(list(stated), coded).clip(0))
+        raise InputError(
+            f"--batch-order lacks {listed(lacking)}. List every batch, earliest first."
+        )
+    by_name, *others = _orders_by_name(coded, role)
+    # The number of a version says more than when people happened to work under it.
+    is_settled = role == "instructions" and not others
+    by_time = None if is_settled else _order_by_clues(coded, clues, by_name, is_sure=not others)
+    found = by_name if by_time is None else by_time
+    found[np.isin(found, order)] = order  # those that were planned keep their order
+    if by_time is None and others:
+        notes.append(_assumed(role, coded.names, [found, *others]))
+    return coded.with_only(found)
 
 
 def by_period(time: Times | None, period: str) -> Coded:
@@ -54,41 +90,105 @@ def by_period(time: Times | None, period: str) -> Coded:
     return Coded(coded.codes, starts.strftime("%G-W%V" if period == "week" else "%Y-%m-%d"))
 
 
-def _order(coded: Coded, role: str, time: Times | None, notes: list[str]) -> Any:
+def version_ranks(names: Sequence[str], known: Sequence[str]) -> Floats:
+    """Where each version stands among the `known` ones. Others fall between them, by name."""
+    found = match_labels(
+        list(names), Coded(np.zeros(0, np.intp), pd.Index(list(known), dtype=object))
+    )
+    ranks = found.astype(float)
+    others = sorted(
+        {name for name, at in zip(names, found, strict=True) if at == GAP}, key=_natural
+    )
+    for at in np.flatnonzero(found == GAP).tolist():
+        before = sum(x == UNNAMED or _natural(x) < _natural(names[at]) for x in known)
+        ranks[at] = before - 1 + (others.index(names[at]) + 1) / (len(others) + 1)
+    return ranks
+
+
+def _order_by_clues(
+    coded: Coded, clues: Sequence[Any], by_name: Ints, *, is_sure: bool
+) -> Ints | None:
+    """By each one's middle answer, so that a late list moves nothing. Names settle ties."""
+    place = recoded(coded.codes, np.argsort(by_name))
+    for clue in clues:
+        middle = pd.Series(clue).groupby(place).median().reindex(range(coded.n_names))
+        if middle.notna().all() and (is_sure or middle.is_unique):
+            return by_name[np.argsort(middle.to_numpy(), kind="stable")]
+    return None
+
+
+def _orders_by_name(coded: Coded, role: str) -> list[Ints]:
+    """One order if the names leave no doubt; otherwise several, which may be alike."""
+    if coded.names[0] == UNNAMED:
+        named = Coded(np.maximum(coded.codes - 1, GAP), coded.names[1:])
+        orders = [order + 1 for order in _orders_by_name(named, role)]
+        first = [np.append(0, order) for order in orders]
+        # Answers from before anyone numbered the instructions are the oldest.
+        return first if role == "instructions" else first + [np.append(x, 0) for x in orders]
     names = as_text(pd.Series(coded.names, name=role))
     if share_of_dates(names) == 1:
         days, unread = parse_dates(names)
         if not unread.any():
-            return np.argsort(days, kind="stable")
-    keys = [_natural(name) for name in names]
-    natural = np.array(sorted(range(len(keys)), key=keys.__getitem__))
-    if len({re.sub(r"[\d\W_]+", "", name.lower()) for name in names}) == 1:
-        return natural  # batch 9, batch 10
-    if time is not None:
-        position = recoded(coded.codes, np.argsort(natural))
-        middle = pd.Series(time).groupby(position).median().reindex(range(len(keys)))
-        if middle.notna().all():
-            return natural[np.argsort(middle.to_numpy(), kind="stable")]
-    months = [_month(name) for name in names]
-    if all(months):
-        return np.array(sorted(range(len(keys)), key=months.__getitem__))
+            return [np.argsort(days, kind="stable")]
+    natural = _sorted_by([_natural(name) for name in names])
+    if len(names) == 1 or (coded.names.dtype.kind == "f"):
+        return [natural]
+    if all(months := [_month(name) for name in names]):
+        return _numbered_orders(months, are_months=True)
+    numbers = [tuple(map(int, re.findall(r"[0-9]{1,18}", name))) for name in names]
+    words = {re.sub(r"[\d\W_]+", "", name.lower()) for name in names}
+    if len(words) == 1 and len(set(map(len, numbers))) == 1 and numbers[0]:
+        may_be_dates = role == "batch" and words <= PERIOD_WORDS
+        return _numbered_orders(numbers) if may_be_dates else [_sorted_by(_year_first(numbers))]
+    if len(words) == 1 or len({re.sub(r"(\b|_)[a-z]$", "", x.lower()) for x in names}) == 1:
+        return [natural]  # 1, 1.1 and 2; or batch a, batch b
     named = coded.codes[coded.codes != GAP]
-    appended = np.count_nonzero(np.diff(named)) == coded.n_names - 1  # one block of rows each
-    order = pd.unique(named) if appended else natural
-    notes.append(
-        AssumedOrder(
-            f"Took the {role} order to be {listed(names[order], 5)},"
-            f" {'as in the rows' if appended else 'by name'}."
-            " Number the names, or add timestamps, if it is another."
-        )
-    )
-    return order
+    return [pd.unique(named), natural]
 
 
-def _in_order_of(ranks: Any, coded: Coded) -> Any:
-    return (
-        pd.Series(ranks).groupby(coded.codes).min().drop(GAP, errors="ignore").argsort().to_numpy()
+def _numbered_orders(numbers: list[tuple[int, ...]], *, are_months: bool = False) -> list[Ints]:
+    """Such as `52`, `W01 2026` or `12/25`."""
+    dated = _year_first(numbers)
+    orders = [_sorted_by(dated)]
+    if min(dated)[0] >= 1900:
+        return orders
+    if len(numbers[0]) > 1:  # 12/25 may be a month and a year, or a day
+        orders.append(_sorted_by([parts[::-1] for parts in numbers]))
+    for order, at in zip(list(orders), (0, -1), strict=False):
+        leading = [numbers[one][at] for one in order]
+        gaps = [later - earlier for earlier, later in pairwise(leading)]
+        for near_end, length in [(1, 12)] if are_months else CYCLES:
+            over_new_year = max(leading[0] + length - leading[-1], 1 if are_months else 2)
+            if leading[0] > 0 and near_end <= leading[-1] <= length and max(gaps) > over_new_year:
+                orders.append(np.roll(order, -1 - int(np.argmax(gaps))))
+    if are_months and len(numbers) == 12:
+        orders.append(orders[0])  # a whole year may have begun in any month
+        return orders
+    return [np.array(order) for order in dict.fromkeys(tuple(order) for order in orders)]
+
+
+def _year_first(numbers: list[tuple[int, ...]]) -> list[tuple[int, ...]]:
+    ends_in_a_year = all(1900 <= parts[-1] < 2200 for parts in numbers)
+    return [(parts[-1], *parts[:-1]) for parts in numbers] if ends_in_a_year else numbers
+
+
+def _assumed(role: str, names: pd.Index, orders: list[Ints]) -> AssumedOrder:
+    what = "batches" if role == "batch" else "versions of the instructions"
+    note = AssumedOrder(f"Took the {role} order to be {listed(names[orders[0]], 5)}.")
+    choices = {flags(batch_order=names[order].tolist()): "earliest first" for order in orders}
+    note.role, note.question = (
+        role,
+        InputError(
+            f"Neither a plan nor timestamps give the order of the {what} {listed(names, 6)},"
+            " and their names leave doubt. List them with --batch-order.",
+            choices if len(names) <= MAX_NAMES_SUGGESTED else {},
+        ),
     )
+    return note
+
+
+def _sorted_by(keys: Sequence[Any]) -> Ints:
+    return np.array(sorted(range(len(keys)), key=keys.__getitem__))
 
 
 def _natural(name: str) -> list[Any]:
@@ -97,9 +197,9 @@ def _natural(name: str) -> list[Any]:
 
 
 def _month(name: str) -> tuple[int, ...]:
-    """The year and month of `March` or `Mar 2026`; empty for any other name."""
+    """The year and month of `Mar 2026`, or the month of `March`; else nothing."""
     found = re.fullmatch(r"([a-z]{3,})\W*(\d{4})?", name.lower())
-    for number, month in enumerate(MONTHS.split()):
+    for number, month in enumerate(MONTHS.split(), 1):
         if found and month.startswith(found[1]):
-            return int(found[2] or 0), number
+            return (int(found[2]), number) if found[2] else (number,)
     return ()

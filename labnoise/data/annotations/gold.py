@@ -1,99 +1,49 @@
-"""Trusted labels, and the key that maps a plan's work lists back to real items."""
+"""The trusted label of each item, and the one that each answer is marked against.
 
-from collections.abc import Mapping, Sequence
+The two differ where gold has changed: an answer keeps the gold of its own version of the
+instructions, and of its own batch's key, unless the user's gold says otherwise.
+"""
+
+from collections.abc import Sequence
 from dataclasses import replace
-from itertools import product
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from labnoise.data.annotations.roles import GROUND_TRUTH, USUAL_NAMES, Roles, as_ids
-from labnoise.data.tables.cells import as_series, as_text, trimmed
-from labnoise.data.tables.coded import GAP, Coded, code_ids, match_ids
-from labnoise.data.tables.columns import as_list, check_distinct_names, column_named, find_column
-from labnoise.data.tables.decoding import refuse_damaged
-from labnoise.data.tables.formats.header import Headers
-from labnoise.data.tables.frames import as_pandas
-from labnoise.data.tables.labels import among, code_labels, match_labels, with_labels
+from labnoise.data.annotations.annotations import Annotations
+from labnoise.data.annotations.batch_order import version_ranks
+from labnoise.data.annotations.gold_tables import OWN_GOLD
+from labnoise.data.annotations.keys import Keys
+from labnoise.data.tables.cells import as_text, distinct, recoded, trimmed
+from labnoise.data.tables.coded import GAP, Coded, match_ids
+from labnoise.data.tables.labels import code_labels, match_labels, with_labels
 from labnoise.data.tables.missing import doubtful_labels
 from labnoise.data.tables.numbers import DecimalMark
-from labnoise.data.tables.origin import naming, set_origin
+from labnoise.data.tables.origin import naming
 from labnoise.data.tables.spellings import meanings
 from labnoise.data.tables.stacking import stacked
 from labnoise.errors import InputError, listed
-from labnoise.stats.arrays import Bools, Ints
+from labnoise.stats.arrays import Bools, Floats, Ints
 
-KEY_COLUMNS = ("item", "original", "label", "batch")
-GOLD_NAMES = {"item": (*USUAL_NAMES["item"], "id"), "label": ("label", "gold", "truth")}
-GOLD_HEADERS: Headers = list(product(*GOLD_NAMES.values()))
+ALWAYS = -1e9  # the version from which gold holds, if it names none
 
 
-def gold_and_key(
-    gold: Any, key: Any, roles: Roles
-) -> tuple[list[pd.DataFrame], pd.DataFrame | None]:
-    """Tables of `item` and `label`, and all keys as one table. A key may be given as gold."""
-    given = _tables(gold)
-    keys = [*_tables(key), *filter(_is_key, given)]
-    trusted = [_gold_columns(table, roles) for table in given if not _is_key(table)]
-    return trusted, _one_key(keys) if keys else None
+class ChangedGold(str):
+    """A note that answers were marked against other gold than the user may expect."""
 
 
-def gold_in(answers: pd.DataFrame, notes: list[str]) -> list[pd.DataFrame]:
-    """The gold that came with the answers. Any other gold outranks it."""
-    found = []
-    if "status" in answers and (marked := answers["status"] == GROUND_TRUTH).any():
-        found.append(answers.loc[marked, ["item", "label"]].assign(rank=-2))
-        notes.append("Answers marked as ground truth are the gold labels of their items.")
-    if "gold" in answers and (known := answers["gold"].notna()).any():
-        gold = answers.loc[known, ["item", "gold"]].rename(columns={"gold": "label"})
-        found.append(gold.assign(rank=-1))
-    return found
-
-
-def without_missing(tables: Sequence[pd.DataFrame], missing: Any) -> list[pd.DataFrame]:
-    if missing is None:
-        return list(tables)
-    return [table[~among(table["label"], as_list(missing))] for table in tables]
-
-
-def apply_plan_key(
-    answers: pd.DataFrame, key: pd.DataFrame, *, own_batches: bool
-) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The answers under their real ids and the key's batches; and the key's gold."""
-    opaque = code_ids(key["item"])
-    row_of_code = np.argsort(opaque.codes)
-    codes = match_ids(answers["item"], opaque)
-    planned = codes != GAP
-    own_batch = answers["batch"].notna().to_numpy() if "batch" in answers else np.False_
-    if (unknown := ~planned & ~own_batch).any():
-        unknown[unknown] = match_ids(answers["item"][unknown], code_ids(key["original"])) == GAP
-    if unknown.any():
-        raise InputError(
-            f"No key has the item {listed(answers['item'][unknown].unique(), 3)}. Pass the key of"
-            " every batch, or give answers from outside a plan a column named 'batch'."
-        )
-    rows = key.iloc[row_of_code[codes[planned]]]
-    mapped = answers[planned].assign(item=rows["original"].array)
-    if not own_batches:
-        mapped["batch"] = _as_planned(key).array[row_of_code[codes[planned]]]
-    gold = key[["original", "label"]].rename(columns={"original": "item"})
-    gold = gold.assign(rank=code_ids(key["position"]).codes)[key["label"].notna()]
-    return stacked([mapped] if planned.all() else [mapped, answers[~planned]]), gold
-
-
-def gold_codes(
-    tables: Sequence[pd.DataFrame], item: Coded, label: Coded, notes: list[str], *, must_match: bool
-) -> tuple[Coded, Ints | None]:
-    """The labels, with any that only gold has; and each item's gold code, or None without gold.
-
-    Where tables disagree, the highest `rank` wins. The user's own gold has none, and outranks all.
-    """
-    source = tables[0] if len(tables) == 1 else None
-    gold = stacked([table.assign(rank=table.get("rank", np.inf) * 1.0) for table in tables])
-    gold = gold[_are_labels(gold["label"]) | (match_labels(gold["label"], label) != GAP)]
+def with_gold(
+    annotations: Annotations, tables: Sequence[pd.DataFrame], *, must_match: bool
+) -> Annotations:
+    """With any label that only gold has. `tables` are from `gold_tables.py`."""
+    item, notes = annotations.item, list(annotations.notes)
+    parts = [_with_versions(table, annotations.instructions) for table in tables]
+    gold = stacked([*parts, *([_gold_of(annotations.keys)] if annotations.keys else [])])
+    gold = gold[
+        _are_labels(gold["label"]) | (match_labels(gold["label"], annotations.label) != GAP)
+    ]
     items = match_ids(gold["item"], item)
-    with naming(source):
+    with naming(tables[0] if len(tables) == 1 else None):
         if not (items != GAP).any():
             if must_match:
                 raise InputError(
@@ -102,33 +52,27 @@ def gold_codes(
                     f" the answers have {listed(item.names, 3)}. Use the same ids in both, or pass"
                     " the plan's key with --key."
                 )
-            return label, None
+            return annotations
         if n_unanswered := gold["item"][items == GAP].nunique():
             n_gold = n_unanswered + len(np.unique(items[items != GAP]))
             notes.append(f"Gold items that nobody answered: {n_unanswered:,} of {n_gold:,}.")
-        gold, items = gold[items != GAP], items[items != GAP]
-        wins = (gold["rank"] == gold["rank"].groupby(items).transform("max")).to_numpy()
-        outranked = items[~wins], gold["label"][~wins]
-        labels, items = gold["label"][wins], items[wins]
-        extended = with_labels(label, labels)
-        codes = match_labels(labels, extended)
-        trusted = np.full(item.n_names, GAP)
-        trusted[items] = codes
-        if (clash := trusted[items] != codes).any():
-            first = items[clash][0]
-            raise InputError(
-                f"The gold gives item {listed([item.names[first]])} the labels"
-                f" {listed(extended.names[np.unique(codes[items == first])])}. Keep one."
-            )
-    corrected = np.unique(
-        outranked[0][match_labels(outranked[1], extended) != trusted[outranked[0]]]
+        gold = gold.assign(item=items)[items != GAP].sort_values(["rank", "since"], kind="stable")
+        spelt = code_labels(gold["label"], spellings="merge")
+        gold = gold.assign(spelt=spelt.codes).reset_index(drop=True)
+        of_item, of_answer = _rows_in_force(gold, annotations)
+        used = np.setdiff1d(np.union1d(of_item, pd.unique(of_answer)), [GAP])
+        _refuse_clashes(gold, used, spelt, item)
+    label = with_labels(annotations.label, gold["label"][used])
+    codes = match_labels(gold["label"], label)
+    trusted, marks = recoded(of_item, codes), recoded(of_answer, codes)
+    notes += _changes(annotations, gold, of_item, of_answer)
+    return replace(
+        annotations,
+        label=replace(label, notes=annotations.label.notes),
+        gold=trusted if len(used) else None,
+        earlier_gold=None if np.array_equal(marks, trusted[item.codes]) else marks,
+        notes=tuple(notes),
     )
-    if len(corrected):
-        notes.append(
-            f"The gold label of {listed(item.names[corrected], 3)} has changed; the one from"
-            " --gold, or else from the latest key, was used."
-        )
-    return replace(extended, notes=label.notes), trusted
 
 
 def check_gold_labels(label: Coded, gold: Ints, notes: list[str]) -> None:
@@ -144,83 +88,117 @@ def check_gold_labels(label: Coded, gold: Ints, notes: list[str]) -> None:
         notes.append(f"No annotator gave the gold label {listed(label.names[unused], 4)}.")
 
 
+def _with_versions(table: pd.DataFrame, versions: Coded | None) -> pd.DataFrame:
+    """A label holds `since` the version beside it, until a later one has another."""
+    since: Floats | float = ALWAYS
+    is_versioned = False
+    if versions is not None and "instructions" in table:
+        codes, names = distinct(trimmed(table["instructions"]))
+        ranks = version_ranks(names.tolist(), as_text(pd.Series(versions.names)).tolist())
+        # Otherwise the column may be the items' content.
+        if is_versioned := bool((ranks % 1 == 0).any() or len(names) <= versions.n_names + 1):
+            since = np.append(ranks, ALWAYS)[codes]
+    columns = table[["item", "label", "rank"]]
+    return columns.assign(since=since, is_versioned=is_versioned, key_row=GAP, is_void=False)
+
+
+def _gold_of(keys: Keys) -> pd.DataFrame:
+    key = keys.table
+    gold = pd.DataFrame({"item": key["original"], "label": key["label"], "rank": keys.place * 1.0})
+    # Gold that went out as a task under newer instructions is gold no more.
+    is_void = ~keys.is_current & key["original"].isin(key["original"][keys.is_current])
+    gold = gold.assign(since=ALWAYS, is_versioned=False, key_row=key.index, is_void=is_void)
+    return gold[key["label"].notna()]
+
+
+def _rows_in_force(gold: pd.DataFrame, annotations: Annotations) -> tuple[Ints, Ints]:
+    """The row of `gold`, which is sorted by rank, for each item and for each answer."""
+    item, keys, versions = annotations.item, annotations.keys, annotations.instructions
+    version = np.zeros(annotations.n_answers, int) if versions is None else versions.codes
+
+    def last_by_item(rows: pd.DataFrame) -> Ints:
+        rows, found = rows.drop_duplicates("item", keep="last"), np.full(item.n_names, GAP)
+        found[rows["item"]] = rows.index
+        return found
+
+    def by_answer(rows: pd.DataFrame) -> Ints:
+        found = np.full(annotations.n_answers, GAP)
+        for since in np.unique(rows["since"]):
+            later = version >= since
+            found[later] = last_by_item(rows[rows["since"] <= since])[item.codes[later]]
+        return found
+
+    current = gold[~gold["is_void"]]
+    of_item = last_by_item(current[current["since"] <= version.max()])
+    of_answer = by_answer(current)
+    if keys is None or annotations.key_row is None:
+        return of_item, of_answer
+    keyed = gold[gold["key_row"] != GAP]
+    own = np.full(len(keys.table), GAP)
+    own[keyed["key_row"]] = keyed.index
+    own, other = recoded(annotations.key_row, own), by_answer(gold[gold["key_row"] == GAP])
+    is_users, is_versioned = (
+        np.append(column, False)[other]
+        for column in (gold["rank"] == OWN_GOLD, gold["is_versioned"])
+    )
+    # Gold that names no version is today's, and says nothing of earlier instructions.
+    reaches = is_versioned | keys.is_current[annotations.key_row]
+    planned = np.where(is_users, np.where(reaches, other, own), np.where(own != GAP, own, other))
+    return of_item, np.where(annotations.key_row != GAP, planned, of_answer)
+
+
+def _refuse_clashes(gold: pd.DataFrame, used: Ints, spelt: Coded, item: Coded) -> None:
+    equals = gold.groupby(["item", "rank", "since"])["spelt"]
+    if len(clashes := used[equals.transform("nunique").to_numpy()[used] > 1]):
+        group = equals.ngroup()
+        labels = spelt.names[gold["spelt"][group == group[clashes[0]]].unique()]
+        raise InputError(
+            f"The gold gives item {listed([item.names[gold['item'][clashes[0]]]])} the labels"
+            f" {listed(sorted(labels))}. Keep one. If the rules changed, say which holds when, in a"
+            " column 'instructions' of both the gold and the answers."
+        )
+
+
+def _changes(
+    annotations: Annotations, gold: pd.DataFrame, of_item: Ints, of_answer: Ints
+) -> list[str]:
+    item, spelt = annotations.item, gold["spelt"].to_numpy()
+    marked, now = recoded(of_answer, spelt), recoded(of_item, spelt)
+    notes: list[str] = []
+    if annotations.keys is None or annotations.key_row is None:
+        outranked = gold[(gold["rank"] < gold["rank"].to_numpy()[of_item[gold["item"]]])]
+        changed = outranked["item"][outranked["spelt"] != now[outranked["item"]]].unique()
+        if len(changed):
+            names = listed(item.names[np.sort(changed)], 3)
+            notes.append(f"The gold label of {names} differs from the answers' own; --gold wins.")
+        return notes
+    keyed = gold[gold["key_row"] != GAP]
+    own = np.full(len(annotations.keys.table), GAP)
+    own[keyed["key_row"]] = keyed["spelt"]
+    own = recoded(annotations.key_row, own)
+    if len(again := np.unique(item.codes[(own != GAP) & (own != marked)])):
+        names = listed(item.names[again], 3)
+        notes.append(ChangedGold(f"Answers to {names} were marked again, against --gold."))
+    if len(
+        kept := np.unique(item.codes[(own != GAP) & (own == marked) & (own != now[item.codes])])
+    ):
+        rows = np.isin(item.codes, kept) & (own != now[item.codes])
+        if annotations.keys.is_current[annotations.key_row[rows]].any():
+            advice = "If the old label was a mistake, add --gold to mark them again."
+        else:
+            advice = "They were answered under earlier instructions."
+        names = listed(item.names[kept], 3)
+        notes.append(
+            ChangedGold(
+                f"The gold of {names} has changed; earlier batches keep their own. {advice}"
+            )
+        )
+    return notes
+
+
 def _are_labels(gold: pd.Series) -> Bools:
     """Gold such as `N/A` or -1, which no annotator gave, only says that the item has none."""
     coded = code_labels(gold, spellings="keep")
     names = pd.Series(coded.names)
     doubtful = doubtful_labels(names, meanings(names, DecimalMark(seen="point")))
     return ~np.isin(coded.codes, [GAP, *doubtful.index])
-
-
-def _as_planned(key: pd.DataFrame) -> pd.Series:
-    """The key's batches; as ordered categories if each has a `position` of its own."""
-    batches = key[["batch", "position"]].drop_duplicates()
-    if not all(column.is_unique and not column.hasnans for _, column in batches.items()):
-        return key["batch"]
-    order = batches["batch"].iloc[np.argsort(code_ids(batches["position"]).codes)]
-    return key["batch"].astype(pd.CategoricalDtype(pd.Index(order), ordered=True))
-
-
-def _tables(given: Any) -> list[pd.DataFrame]:
-    given = list(map(as_pandas, given)) if isinstance(given, list | tuple) else as_pandas(given)
-    if given is None or isinstance(given, pd.DataFrame):
-        return [] if given is None else [given]
-    if isinstance(given, list | tuple) and all(isinstance(part, pd.DataFrame) for part in given):
-        return list(given)
-    if isinstance(given, Mapping | pd.Series):
-        items, labels = list(given.keys()), [label for _, label in given.items()]
-        return [pd.DataFrame({"item": as_series(items), "label": as_series(labels)})]
-    if isinstance(given, list | tuple | np.ndarray):  # one label for each row of a matrix
-        return [as_series(given).rename_axis("item").rename("label").reset_index()]
-    raise InputError(
-        f"Expected gold or a key as a table or a mapping, not {type(given).__name__}."
-        " To read a file, use labnoise.read_table."
-    )
-
-
-def _is_key(table: pd.DataFrame) -> bool:
-    return all(find_column(table, name) is not None for name in KEY_COLUMNS)
-
-
-def _gold_columns(table: pd.DataFrame, roles: Roles) -> pd.DataFrame:
-    with naming(table):
-        check_distinct_names(table.columns)
-        # In a table of answers, the labels are the annotators'.
-        has_answers = find_column(table, *USUAL_NAMES["annotator"]) is not None
-        first = {"item": [], "label": ["gold", "truth"] if has_answers else []}
-        columns = {}
-        for role, usual in GOLD_NAMES.items():
-            named = roles.named.get(role)
-            parts = [find_column(table, part) for part in as_list(named or [])]
-            if role == "item" and len(parts) > 1 and None not in parts:
-                columns[role] = as_ids(table[parts])
-                continue
-            found = find_column(
-                table, *first[role], *([named] if isinstance(named, str) else parts), *usual
-            )
-            columns[role] = table[column_named(table, role, "gold") if found is None else found]
-            refuse_damaged(columns[role])
-    gold = pd.DataFrame(columns)
-    set_origin(gold, table)
-    return gold
-
-
-def _one_key(keys: Sequence[pd.DataFrame]) -> pd.DataFrame:
-    parts = []
-    for table in keys:
-        with naming(table):
-            part = pd.DataFrame(
-                {name: table[column_named(table, name, "key")] for name in KEY_COLUMNS}
-            )
-            if any(trimmed(part[name]).hasnans for name in ("item", "original")):
-                raise InputError("The key has a row with no item. Use it as `plan` wrote it.")
-        parts.append(part.assign(position=table.get("position")))
-    key = stacked(parts)
-    if code_ids(key["item"]).n_names < len(key):
-        key = key[~key[list(KEY_COLUMNS)].apply(as_text).duplicated()].reset_index(drop=True)
-        if (twice := trimmed(key["item"]).duplicated()).any():
-            raise InputError(
-                f"The keys disagree about the item {listed(key['item'][twice], 3)}."
-                " Pass only the keys of the lists that were handed out."
-            )
-    return key

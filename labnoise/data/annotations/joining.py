@@ -48,9 +48,10 @@ def join_tables(
     if len(parts) > 1:
         parts = with_ids_matched(_with_short_names(parts, filled), spellings)
     checks = {export.check for table in filled if (export := export_of(table, roles))}
-    if checks:
-        parts = [part.assign(source=at) for at, part in enumerate(parts)]
     answers = stacked(parts)
+    if checks or len(parts) > 1:
+        numbers = [at for at, table in enumerate(tables) if not table.empty]
+        answers["source"] = np.repeat(numbers, [len(part) for part in parts])
     if "question" in answers:
         refuse_several_questions(answers["question"])
     if "record" in answers and len(parts) > 1:

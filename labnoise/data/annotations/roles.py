@@ -1,11 +1,13 @@
 """The columns of a long table of answers, which every layout is turned into."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import reduce
 from typing import Any
 
 import pandas as pd
 
+from labnoise.data.annotations.content import content_columns
 from labnoise.data.tables.cells import TEXT, as_text, trimmed
 from labnoise.data.tables.columns import column_named, columns_named, find_column
 from labnoise.errors import InputError
@@ -27,6 +29,7 @@ SOURCES = ("file", "folder", "sheet")  # what `--annotator` takes when each is o
 
 # A layout may add `gold`; `status`, the reason why a row is set aside; and `anonymous`. Exports
 # add the `question`; and `record` and `edited`, the tool's id for the answer and its last change.
+LISTED_FOR = "listed for"  # in an export of work lists, the person whose list held the task
 NO_ANSWER = "no answer"  # a row that only says that the item exists
 EMPTY, SKIPPED, REJECTED, GROUND_TRUTH = "empty", "skipped", "rejected", "marked as ground truth"
 DRAFTS, PREDICTIONS, EDITED = "drafts", "model predictions", "edited by someone else"
@@ -44,6 +47,8 @@ class Roles:
         source: The table's file or worksheet, as the name of an annotator.
         is_one_of_several: Other tables are read with it.
         has_key: The items are those of a plan's work lists.
+        show: The columns that say what an item is.
+        has_tasks: Another table has the columns to `show`, and that for `by`.
     """
 
     named: dict[str, Any] = field(default_factory=dict)
@@ -54,6 +59,8 @@ class Roles:
     source: str | None = None
     is_one_of_several: bool = False
     has_key: bool = False
+    show: Any = None
+    has_tasks: bool = False
 
     @classmethod
     def of(cls, named: dict[str, Any], **others: Any) -> "Roles":
@@ -69,12 +76,21 @@ class Roles:
             return find_column(table, name)
         if role == "batch" and find_column(table, name) is None and name == "batch":
             return None  # a key may supply it
+        if role == "by" and (self.has_tasks or name in ("batch", "instructions")):
+            return find_column(table, name)
         flag = "gold-column" if role == "gold" else role.replace("_", "-")
         return column_named(table, name, f"--{flag}")
 
     def optional(self, table: pd.DataFrame) -> dict[str, pd.Series]:
-        found = {role: self.find(table, role) for role in (*OPTIONAL, "gold")}
+        found = {role: self.find(table, role) for role in (*OPTIONAL, "gold", "by")}
         return {role: table[name] for role, name in found.items() if name is not None}
+
+    def about_items(self, table: pd.DataFrame, taken: Iterable[Any] = ()) -> dict[str, pd.Series]:
+        """The columns that may be the items' text, other than those `taken`; and the subsets."""
+        by = self.find(table, "by")
+        usual = (find_column(table, *names) for names in USUAL_NAMES.values())
+        texts = {} if self.has_tasks else content_columns(table, self.show, [*taken, *usual])
+        return texts if by is None else {**texts, "by": table[by]}
 
     def item_columns(self, table: pd.DataFrame, *usual: Any) -> list[Any]:
         """Those that were named, which together say what the item is; else a usual one, if any."""

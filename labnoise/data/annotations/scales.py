@@ -49,9 +49,9 @@ def refuse_scores_as_classes(names: pd.Index) -> None:
 
 
 def on_scale(
-    label: Coded, gold: Ints | None, scale: Scale, order: Sequence[Any] | None, mark: DecimalMark
-) -> tuple[Coded, Ints | None, Floats | None]:
-    """The labels and the gold, coded in the scale's order; and each label's number."""
+    label: Coded, scale: Scale, order: Sequence[Any] | None, mark: DecimalMark
+) -> tuple[Coded, Ints, Floats | None]:
+    """The labels coded in the scale's order; the new code of each old one; and their numbers."""
     if order is not None:
         if scale in NUMERIC:
             raise InputError(f"--order is for an ordinal scale, not {scale}. Drop one of the two.")
@@ -61,7 +61,7 @@ def on_scale(
         ranks = np.arange(ordered.n_names, dtype=float)
         values = None if scale == Scale.NOMINAL else _numbers_or(ranks, ordered.names)
     elif scale == Scale.NOMINAL:
-        return label, gold, None
+        return label, np.arange(label.n_names), None
     else:
         numbers = _numbers(label.names, scale, mark)
         values, first, new_codes = np.unique(numbers, return_index=True, return_inverse=True)
@@ -69,7 +69,7 @@ def on_scale(
         if scale != Scale.ORDINAL and names.dtype.kind not in "iuf":
             names = pd.Index(values)
         ordered = Coded(recoded(label.codes, new_codes), names, label.notes)
-    return ordered, None if gold is None else recoded(gold, new_codes), values
+    return ordered, new_codes, values
 
 
 def _in_order(label: Coded, order: list[Any]) -> Coded:

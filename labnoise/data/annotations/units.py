@@ -38,11 +38,12 @@ def find_repeats(
     label: Ints,
     time: Times | None,
     seconds: Floats | None,
+    preference: Ints | None = None,
 ) -> dict[str, Ints]:
     """The rows to set aside, by reason. Rows that agree in all `parts` are in one unit.
 
-    An annotator's latest answer in a unit is kept. If the labels differ and the latest is not
-    known, none is: row order decides nothing.
+    Of an annotator's answers in a unit with the highest `preference`, the latest is kept. If the
+    labels differ and the latest is not known, none is: row order decides nothing.
     """
     unit = _unit_keys(parts)
     if not len(again := answered_again(unit, annotator)):
@@ -52,8 +53,10 @@ def find_repeats(
     table = pd.DataFrame({"group": group, "label": label[rows]}, index=rows)
     table["time"] = np.nan if time is None else time[rows]
     table["seconds"] = np.nan if seconds is None else seconds[rows]
-    latest = table.groupby("group")["time"].transform("max")
-    earlier = table["time"] < latest
+    table["rank"] = 0 if preference is None else preference[rows]
+    outranked = table["rank"] < table.groupby("group")["rank"].transform("max")
+    latest = table["time"].mask(outranked).groupby(table["group"]).transform("max")
+    earlier = outranked | (table["time"] < latest)
     last = table[~earlier].sort_values(["time", "seconds"], na_position="first")
     conflicting = last.groupby("group")["label"].transform("nunique") > 1
     agreed = last[~conflicting]

@@ -1,7 +1,7 @@
 """How far annotators agree, and on which items and labels they do not."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, ClassVar
 
@@ -13,15 +13,18 @@ from labnoise.data.annotations.arguments import as_annotations
 from labnoise.data.annotations.scales import NUMERIC, Scale
 from labnoise.labelling.agreement import kappa
 from labnoise.labelling.agreement.alpha import alpha_distance, alpha_terms, krippendorff_alpha
+from labnoise.labelling.agreement.by_annotator import by_annotator
 from labnoise.labelling.agreement.cohen import cohen_kappas
 from labnoise.labelling.agreement.disputes import disputed_pairs, item_table, most_disputed
 from labnoise.labelling.agreement.interval import estimate, textbook_estimate
 from labnoise.labelling.agreement.intraclass import FORMS, intraclass
 from labnoise.labelling.agreement.units import Units, comparison_units
 from labnoise.labelling.label_counts import LabelCounts, count_labels
+from labnoise.labelling.to_read import ItemToRead, items_to_read
 from labnoise.result import Result
-from labnoise.stats.arrays import Floats
+from labnoise.stats.arrays import Floats, Ints
 from labnoise.stats.estimate import Estimate
+from labnoise.stats.intervals import figures_of, interval_columns
 
 MAX_LISTED = 20
 # More labels than this are scores or free text, where single classes and pairs say nothing.
@@ -98,8 +101,41 @@ class Agreement(Result):
     @cached_property
     def disputed_items(self) -> pd.DataFrame:
         """The top of `frame`."""
-        rows = most_disputed(self.counts, self.item_distance)[: min(MAX_LISTED, self.n_disputed)]
-        return item_table(self.annotations, self.units, self.counts, rows)
+        return item_table(self.annotations, self.units, self.counts, self._most_disputed)
+
+    @cached_property
+    def to_read(self) -> tuple[ItemToRead, ...]:
+        """The same items, with who answered what."""
+        by_unit = self.annotations.regrouped(self.units.of_answer, self.units.item)
+        return items_to_read(by_unit, self._most_disputed)
+
+    @cached_property
+    def _most_disputed(self) -> Ints:
+        return most_disputed(self.counts, self.item_distance)[: min(MAX_LISTED, self.n_disputed)]
+
+    @cached_property
+    def annotators(self) -> pd.DataFrame | None:
+        """Each annotator's agreement with the others. None if the answers name nobody."""
+        if self.annotations.anonymous:
+            return None
+        return by_annotator(self.annotations, self.units, self.counts)
+
+    @cached_property
+    def subsets(self) -> pd.DataFrame | None:
+        """A row for each value of `by`: its items with two or more answers, and their figures."""
+        if (subset := self.annotations.subset) is None:
+            return None
+        codes, sizes = np.unique(subset.codes, return_counts=True)
+        groups = np.split(np.argsort(subset.codes, kind="stable"), sizes.cumsum()[:-1])
+        parts = [_measure(_only(self.annotations, rows)) for rows in groups]
+        return pd.DataFrame(
+            {
+                "subset": subset.names[codes],
+                "n_items": [part.n_usable for part in parts],
+                **interval_columns("alpha", figures_of(x.krippendorff_alpha for x in parts)),
+                **interval_columns("raw_agreement", figures_of(x.raw_agreement for x in parts)),
+            }
+        )
 
     @cached_property
     def frame(self) -> pd.DataFrame:
@@ -116,9 +152,19 @@ def agreement(answers: Any, **reading: Any) -> Agreement:
             `Annotations`.
         reading: Any keyword of `as_annotations`. `scale` sets how much a near miss counts:
             `nominal` for classes, `ordinal` for grades, `interval` for scores, `ratio` for amounts.
-            `order` lists the labels of an ordinal scale, lowest first.
+            `order` lists the labels of an ordinal scale, lowest first. `by` names a column of
+            subsets.
     """
-    annotations = as_annotations(answers, **reading)
+    return _measure(as_annotations(answers, **reading))
+
+
+def _only(annotations: Annotations, rows: Ints) -> Annotations:
+    part = annotations.take(rows)
+    items, unit = np.unique(part.item.codes, return_inverse=True)
+    return replace(part.regrouped(unit, items), annotator=part.annotator.without_unused())
+
+
+def _measure(annotations: Annotations) -> Agreement:
     units = comparison_units(annotations)
     counts = count_labels(units.coded, annotations.label, units.units_per_item)
     fleiss = kappa.kappa_terms(counts, np.zeros(counts.n_items, np.intp), 1)
@@ -130,9 +176,12 @@ def agreement(answers: Any, **reading: Any) -> Agreement:
     found = dict.fromkeys(("fleiss_kappa", "krippendorff_alpha", "gwet_ac1"), overall.kappa)
     found["raw_agreement"] = raw
     textbook, distance = {}, counts.pairs_differing
+    n_labels = annotations.n_classes or int(np.count_nonzero(np.bincount(counts.cell_label)))
+    if reason == kappa.ONE_LABEL and n_labels > 1:  # people could have chosen otherwise
+        found["gwet_ac1"] = estimate(kappa.ac1_terms(fleiss, n_labels))
     if not reason:
         alpha = alpha_terms(counts, alpha_distance(counts, annotations.scale, annotations.values))
-        ac1 = kappa.ac1_terms(fleiss, int(np.count_nonzero(np.bincount(counts.cell_label))))
+        ac1 = kappa.ac1_terms(fleiss, n_labels)
         found["krippendorff_alpha"] = krippendorff_alpha(counts, alpha)
         found["gwet_ac1"] = estimate(ac1)
         terms |= {"krippendorff_alpha": alpha, "gwet_ac1": ac1}

@@ -1,6 +1,7 @@
 """The items and the pairs of labels that annotators disagree on most, and the table of items."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -68,7 +69,7 @@ def item_table(
 ) -> pd.DataFrame:
     """The given rows of `counts`. `disagreement` is the share of pairs of answers that differ."""
     chosen = counts.take(rows)
-    table = {"item": annotations.item.decode(units.item[rows])}
+    table: dict[str, Any] = {"item": annotations.item.decode(units.item[rows])}
     for name, part in units.context.items():
         table[name] = part.decode(part.codes[rows])
     table["answers"] = chosen.answers.astype(int)
@@ -79,6 +80,8 @@ def item_table(
         labels, edges = np.append(chosen.cell_label, GAP), chosen.table.indptr
         for name, cell in (("lowest", edges[:-1]), ("highest", edges[1:] - 1)):
             table[name] = annotations.label.decode(np.where(chosen.answers > 0, labels[cell], GAP))
+    if annotations.texts is not None:
+        table["text"] = annotations.texts.array[units.item[rows]]
     return pd.DataFrame(table)
 
 

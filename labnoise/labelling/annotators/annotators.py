@@ -9,7 +9,10 @@ import pandas as pd
 
 from labnoise.data.annotations.annotations import Annotations
 from labnoise.data.annotations.arguments import as_annotations
+from labnoise.data.annotations.repeats import apart_by_rule
 from labnoise.data.annotations.scales import NUMERIC
+from labnoise.data.tables.coded import GAP
+from labnoise.data.tables.labels import match_labels
 from labnoise.labelling.annotators.accuracy import (
     accuracy_table,
     behind_the_team,
@@ -21,11 +24,15 @@ from labnoise.labelling.annotators.decline import detect_decline, rank_by_time
 from labnoise.labelling.annotators.guessing import detect_guessing
 from labnoise.labelling.annotators.marks import Marks, mark_answers
 from labnoise.labelling.annotators.pace import measure_pace
+from labnoise.labelling.annotators.roster import with_roster
 from labnoise.labelling.consensus.sorted_answers import PRIOR_ANSWERS
+from labnoise.labelling.to_read import ItemToRead, doubtful_gold, items_to_read
 from labnoise.result import Result
 from labnoise.stats.arrays import Floats
+from labnoise.stats.intervals import interval_columns, wilson_figures
 
 CONFUSIONS_NAMED = 2
+SAMPLES_EACH, PEOPLE_SAMPLED = 5, 20
 
 
 class Concern(StrEnum):
@@ -45,9 +52,14 @@ class Annotators(Result):
     Attributes:
         frame: A row per annotator, those with a concern first and those too few to judge last:
             `annotator`, `accuracy`, `low`, `high`, `concern`, `evidence`, `answers`, `share`,
-            `judged`, `against`, then `confusions` or, for numbers, `bias` and `error`.
+            `judged`, `against`, then `confusions` or, for numbers, `bias` and `error`. With
+            a key or a team, also the answers `owed`, and whether the person is `active`.
         confusions: Each annotator's mistakes, most frequent first. Empty for numbers.
         unchecked: The concerns that this input cannot show, each with the reason.
+        samples: For each person with a concern, some items on which they were marked wrong.
+        doubtful_gold: Gold that everyone contradicts.
+        subsets: Accuracy for each annotator and value of `by`, if that was given.
+        not_on_team: Those who answered, and are left out of `frame` because `team` lacks them.
     """
 
     page = "annotators"
@@ -56,18 +68,25 @@ class Annotators(Result):
     confusions: pd.DataFrame
     unchecked: dict[str, str]
     annotations: Annotations
+    samples: dict[Any, tuple[ItemToRead, ...]]
+    doubtful_gold: tuple[ItemToRead, ...]
+    subsets: pd.DataFrame | None
+    not_on_team: list[Any]
 
 
-def annotators(answers: Any, **reading: Any) -> Annotators:
+def annotators(answers: Any, *, team: Any = None, **reading: Any) -> Annotators:
     """Judge each annotator against gold, or else against the others' consensus.
 
     Args:
         answers: A table of `item`, `annotator`, `label`, or anything else `as_annotations` takes.
             `seconds` shows who is far too fast; `time` or `batch` shows who is getting worse.
+        team: Names, or a frame with `annotator`. The result then has a row for each of those, with
+            the frame's own columns, and for nobody else.
         reading: Any keyword of `as_annotations`, such as `gold` for trusted labels.
     """
-    annotations = as_annotations(answers, **reading)
-    annotations.require_annotators("`annotators`")
+    given = as_annotations(answers, **reading)
+    given.require_annotators("`annotators`")
+    annotations = apart_by_rule(given)
     annotators, marks = annotations.annotator, mark_answers(annotations)
     counted = marks_that_count(marks)
     accuracy = accuracy_table(counted, annotations.label.n_names)
@@ -86,14 +105,48 @@ def annotators(answers: Any, **reading: Any) -> Annotators:
         frame["confusions"] = _usual(confusions).reindex(annotators.names, fill_value="").to_numpy()
 
     # Drawn towards the team's, so that nobody heads the list on a few unlucky answers.
-    team = counted.right.sum() / max(len(counted.right), 1)
-    standing = (counted.total(counted.right) + PRIOR_ANSWERS * team) / (
+    usual = counted.right.sum() / max(len(counted.right), 1)
+    standing = (counted.total(counted.right) + PRIOR_ANSWERS * usual) / (
         counted.total() + PRIOR_ANSWERS
     )
     ranks = np.lexsort((standing.round(9), frame["accuracy"].isna(), frame["concern"] == ""))
     frame = frame.iloc[ranks].reset_index(drop=True)
+    frame = with_roster(frame, given, team)
+    codes = match_labels(frame["annotator"], annotators)
+    named = codes[(frame["concern"] != "").to_numpy()][:PEOPLE_SAMPLED]
     return Annotators(
-        frame=frame, confusions=confusions, unchecked=unchecked, annotations=annotations
+        frame=frame,
+        confusions=confusions,
+        unchecked=unchecked,
+        annotations=given,
+        samples={annotators.names[code]: _sample(annotations, counted, code) for code in named},
+        doubtful_gold=doubtful_gold(given),
+        subsets=_by_subset(annotations, counted),
+        not_on_team=annotators.names.delete(codes[codes != GAP]).tolist(),
+    )
+
+
+def _sample(annotations: Annotations, marks: Marks, annotator: int) -> tuple[ItemToRead, ...]:
+    """Their clearest mistakes."""
+    wrong = marks.where((marks.annotator == annotator) & ~marks.right)
+    items = pd.unique(wrong.item[np.lexsort((wrong.item, -wrong.trust.round(6)))])
+    return items_to_read(annotations, items[:SAMPLES_EACH])
+
+
+def _by_subset(annotations: Annotations, marks: Marks) -> pd.DataFrame | None:
+    if (subset := annotations.subset) is None:
+        return None
+    sums = pd.DataFrame({"trials": marks.weight, "hits": marks.weight * marks.right})
+    sums = sums.groupby([subset.codes[marks.rows], marks.annotator]).sum().round(6)
+    return pd.DataFrame(
+        {
+            "subset": subset.names[sums.index.get_level_values(0)],
+            "annotator": annotations.annotator.names[sums.index.get_level_values(1)],
+            "judged": sums["trials"].round().to_numpy(int),
+            **interval_columns(
+                "accuracy", wilson_figures(sums["hits"].to_numpy(), sums["trials"].to_numpy())
+            ),
+        }
     )
 
 
@@ -130,7 +183,7 @@ def _find_concerns(
 
     when = rank_by_time(annotations)
     if when is None:
-        unchecked[Concern.GETTING_WORSE] = "the answers have no time or batch to order them by"
+        unchecked[Concern.GETTING_WORSE] = "no time or batch puts the answers in order"
     elif not len(marks.rows):
         unchecked[Concern.GETTING_WORSE] = unchecked[Concern.AT_RANDOM]
     else:

@@ -33,8 +33,9 @@ def rank_by_time(annotations: Annotations) -> Ints | None:
         places, distinct = pd.factorize(annotations.time, sort=True)
         if len(distinct) > 1:
             return places
-    if annotations.batch is not None and annotations.batch.n_names > 1:
-        return annotations.batch.codes
+    batch = annotations.batch
+    if batch is not None and np.ptp(batch.codes) and not annotations.doubt_about_order("batch"):
+        return batch.codes
     return None
 
 

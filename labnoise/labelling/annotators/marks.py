@@ -125,6 +125,7 @@ def _others_vote(answers: SortedAnswers) -> tuple[Ints, Floats]:
     weights, log_shares = np.maximum(fit.weights, 100 * TIE), np.log(fit.shares)
     # Annotators who do worse on gold than chance get no weight, even if nobody else answered.
     weights *= (answers.skill_ceilings() >= 1 / answers.n_classes)[answers.annotator]
+    weights /= np.bincount(pair)[pair]  # one person, one vote
     table = answers.label_counts(weights)
 
     # Removing an annotator lowers only the classes that they gave, so only each item's top few

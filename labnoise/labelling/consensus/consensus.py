@@ -11,16 +11,20 @@ from numpy.typing import ArrayLike
 
 from labnoise.data.annotations.annotations import Annotations
 from labnoise.data.annotations.arguments import as_annotations
+from labnoise.data.annotations.repeats import latest_votes
 from labnoise.data.annotations.scales import NUMERIC
 from labnoise.data.tables.coded import GAP
 from labnoise.labelling.consensus.methods import labels_by, method_named, method_on
 from labnoise.labelling.consensus.numbers import Numbers, average, numbers_of
 from labnoise.labelling.consensus.vote import Labels
 from labnoise.labelling.label_counts import count_labels, values_at
+from labnoise.labelling.to_read import ItemToRead, doubtful_gold
 from labnoise.result import Result
 from labnoise.stats.arrays import Bools
 from labnoise.stats.estimate import Estimate
 from labnoise.stats.intervals import proportion
+
+DOUBTFUL = 0.7  # confidence
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -39,6 +43,37 @@ class Consensus(Result):
     method: str
     labels: Labels | Numbers
     annotations: Annotations
+
+    @cached_property
+    def in_doubt(self) -> pd.DataFrame:
+        """The rows of `frame` that are tied or have little confidence, the least sure first."""
+        frame = self.frame
+        doubtful = frame[frame["tied"] | (frame["confidence"] < DOUBTFUL)]
+        return doubtful.sort_values("confidence", kind="stable")
+
+    @cached_property
+    def doubtful_gold(self) -> tuple[ItemToRead, ...]:
+        """Gold that everyone contradicts."""
+        return doubtful_gold(self.annotations)
+
+    @cached_property
+    def subsets(self) -> pd.DataFrame | None:
+        """A row for each value of `by`: its items, those in doubt, and their mean confidence."""
+        if (subset := self.annotations.subset) is None:
+            return None
+        pairs = pd.DataFrame({"subset": subset.codes, "item": self.annotations.item.codes})
+        pairs = pairs.drop_duplicates()
+        items = self.frame.loc[pairs["item"]]
+        figures = pd.DataFrame(
+            {
+                "doubt": items.index.isin(self.in_doubt.index),
+                "sure": items["confidence"].mask(items["gold"]),
+            }
+        ).groupby(pairs["subset"].to_numpy())
+        table = figures.agg(
+            n_items=("doubt", "size"), n_in_doubt=("doubt", "sum"), confidence=("sure", "mean")
+        )
+        return table.set_axis(subset.names[table.index]).reset_index(names="subset")
 
     @cached_property
     def gold_accuracy(self) -> Estimate:
@@ -60,6 +95,9 @@ def consensus(
 ) -> Consensus:
     """Give each item one label, and say how sure it is.
 
+    Each person has one vote on an item: their latest. If an item was answered under several
+    versions of the instructions, only the newest counts.
+
     Args:
         answers: A table of `item`, `annotator`, `label`, or anything else `as_annotations` takes.
         method: `auto` learns whom to trust, and suits most data. `majority` is the plain vote and
@@ -68,7 +106,8 @@ def consensus(
         reading: Any keyword of `as_annotations`. Items with `gold` keep that label, and show the
             fitted methods whom to trust.
     """
-    annotations = read_for(method, partial(as_annotations, answers, **reading), keep_repeats)
+    read = partial(as_annotations, answers, **reading)
+    annotations = latest_votes(read_for(method, read, keep_repeats))
     if annotations.anonymous and method_named(method) == "auto":
         method = "mean" if annotations.scale in NUMERIC else "majority"
     method = method_on(annotations.scale, method_named(method))
@@ -80,11 +119,12 @@ def consensus(
 
 
 def read_for(method: str, read: Callable[..., Annotations], keep_repeats: bool) -> Annotations:
-    """Read the answers. Dawid-Skene counts repeats, unless timestamps make them corrections."""
+    """Read the answers. Dawid-Skene counts repeats, unless a time or a batch dates them."""
     if keep_repeats or method_named(method) != "dawid-skene":
         return read(keep_repeats=keep_repeats)
     annotations = read(keep_repeats=True)
-    return annotations if annotations.time is None else read(keep_repeats=False)
+    is_undated = annotations.time is None and annotations.batch is None
+    return annotations if is_undated else read(keep_repeats=False)
 
 
 def _combine(annotations: Annotations, method: str, *, use_gold: bool) -> Labels | Numbers:

@@ -67,18 +67,21 @@ class CheckStates:
 
 
 def watch(
-    outcomes: Outcomes, threshold: float, *, averaged: bool = False, shared_by: int = 1
+    outcomes: Outcomes, threshold: float, *, averaged: bool = False, shared: bool = False
 ) -> Iterator[CheckStates]:
     """Judge every series against `threshold`, or their plain mean if `averaged`, at each check.
 
-    The alert level is split `shared_by` ways, so that many series raise no more alarms than one.
+    If `shared`, the series so far split the alert level, and so raise no more alarms than one.
     """
     batches, check = np.unique(outcomes.batch, return_inverse=True)
     n_series = int(outcomes.series.max(initial=0)) + 1
-    judge = _Judge(1 if averaged else n_series, threshold, shared_by)
+    judge = _Judge(1 if averaged else n_series, threshold)
+    first_check = np.full(n_series, len(batches))
+    np.minimum.at(first_check, outcomes.series[outcomes.series >= 0], check[outcomes.series >= 0])
     for now, (hits, trials) in enumerate(_windows(outcomes, check, n_series, len(batches))):
         if averaged:
             hits, trials = (row[None] for row in mean_of_shares(hits, trials))
+        judge.shared_by = max(int((first_check <= now).sum()), 1) if shared else 1
         state, first, last, *counts = judge.update(now, hits, trials)
         yield CheckStates(int(batches[now]), state, batches[first], batches[last], *counts)
 
@@ -108,8 +111,8 @@ def _windows(outcomes: Outcomes, check: Ints, n_series: int, n_checks: int) -> I
 class _Judge:
     """Carries each series' standing alert from one check to the next."""
 
-    def __init__(self, n_series: int, threshold: float, shared_by: int) -> None:
-        self.threshold, self.shared_by = threshold, shared_by
+    def __init__(self, n_series: int, threshold: float) -> None:
+        self.threshold, self.shared_by = threshold, 1
         self.rows = np.arange(n_series)
         self.standing = np.zeros(n_series, bool)
         self.raised = np.zeros(n_series, int)

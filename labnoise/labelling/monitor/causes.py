@@ -10,6 +10,7 @@ from labnoise.labelling.agreement.disputes import disputed_pairs, most_disputed
 from labnoise.labelling.annotators.accuracy import SIGNIFICANT, shortfall_p_values
 from labnoise.labelling.monitor.findings import Finding
 from labnoise.labelling.monitor.units import ScoredUnits, is_latest
+from labnoise.labelling.to_read import ItemToRead, items_to_read
 from labnoise.stats.arrays import Ints
 
 MAX_LISTED = 10
@@ -33,15 +34,6 @@ class LabelPair:
     first: Any
     second: Any
     n_items: int
-
-
-@dataclass(frozen=True)
-class ItemToRead:
-    """`votes` holds (label, count), the most given first. `gold` is None for an ordinary task."""
-
-    item: Any
-    gold: Any
-    votes: tuple[tuple[Any, int], ...]
 
 
 @dataclass(frozen=True)
@@ -89,21 +81,13 @@ def find_causes(
         on_gold=on_gold,
         annotators=annotators,
         label_pairs=pairs,
-        missed_gold=items_to_read(units, missed[:MAX_LISTED]),
-        disputed_items=items_to_read(units, disputed[last]),
+        missed_gold=units_to_read(units, missed[:MAX_LISTED]),
+        disputed_items=units_to_read(units, disputed[last]),
     )
 
 
-def items_to_read(units: ScoredUnits, rows: Ints) -> tuple[ItemToRead, ...]:
-    names = units.label_names
-    return tuple(
-        ItemToRead(
-            item=units.item_names[units.item[row]],
-            gold=None if units.gold[row] == GAP else names[units.gold[row]],
-            votes=tuple((names[label], count) for label, count in units.counts.tally(row)),
-        )
-        for row in rows.tolist()
-    )
+def units_to_read(units: ScoredUnits, rows: Ints) -> tuple[ItemToRead, ...]:
+    return items_to_read(units.answers, rows, units.answers_on(rows))
 
 
 def _find_weak_annotators(

@@ -45,11 +45,14 @@ def track_findings(metric: TrackedMetric, batch_names: pd.Index) -> Iterator[lis
     for batch in range(len(names)):
         if batch in checks:
             standing, checked = checks[batch], batch
+        if (team := metric.teams.get(batch)) is not None:
+            standing = [one for one in standing if one.member in team]
         if metric.members is not None or any(one.state > State.OPEN for one in standing):
             yield [_standing(one, batch) for one in standing]
         elif why := _why_unmeasured(metric, batch, checked, names, ever=bool(checks)):
             # A threshold that can never be checked must not pass silently.
-            state = State.ALERT if not checks and batch == len(names) - 1 else State.OPEN
+            is_last_chance = batch == len(names) - 1 and not metric.is_awaited
+            state = State.ALERT if not checks and is_last_chance else State.OPEN
             unknown, reason = Estimate.undefined(why), f"{_subject(metric.name, None)} {why}"
             yield [
                 Finding(metric.name, None, state, metric.threshold, unknown, batch, batch, reason)
@@ -72,7 +75,7 @@ def _checks(metric: TrackedMetric, names: list[Any]) -> dict[int, list[Finding]]
     least = int(State.CLEAR if metric.members is None else State.DOUBTFUL)
     found: dict[int, list[Finding]] = {}
     for check in watch(
-        metric.outcomes, metric.share_threshold, averaged=metric.averaged, shared_by=len(members)
+        metric.outcomes, metric.share_threshold, averaged=metric.averaged, shared=len(members) > 1
     ):
         found[check.batch] = []
         for at in np.flatnonzero(check.state >= least):
@@ -99,7 +102,7 @@ def _why_unmeasured(
     metric: TrackedMetric, batch: int, checked: int | None, names: list[Any], *, ever: bool
 ) -> str | None:
     """`checked` is the latest batch with evidence so far, and `ever` whether any batch has some."""
-    if not ever:
+    if not ever and not metric.is_awaited:
         return f"cannot be measured: {metric.if_empty}"
     if batch in metric.undefined:
         return f"is undefined: {metric.if_empty}"

@@ -1,7 +1,7 @@
 """Turn each measure that has a threshold into hits and trials, for the alert rule."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -33,6 +33,8 @@ class TrackedMetric:
         members: The name of each series, when each is held to the threshold on its own.
         if_empty: Why there is no evidence, should there be none.
         undefined: The batches that had the answers to show the measure, and still no value.
+        teams: By batch, the members who were planned for. An alert on someone leaves with them.
+        is_awaited: Answers that would bring evidence are still out.
     """
 
     name: str
@@ -42,6 +44,8 @@ class TrackedMetric:
     averaged: bool = False
     members: pd.Index | None = None
     undefined: frozenset[int] = frozenset()
+    teams: Mapping[int, Collection[str]] = field(default_factory=dict)
+    is_awaited: bool = False
 
     @property
     def share_threshold(self) -> float:
@@ -58,6 +62,11 @@ class TrackedMetric:
 def build_metrics(
     units: ScoredUnits, thresholds: Mapping[str, Threshold]
 ) -> Iterator[TrackedMetric]:
+    is_awaited = not units.answers.progress.owed.empty
+    return (replace(one, is_awaited=is_awaited) for one in _metrics(units, thresholds))
+
+
+def _metrics(units: ScoredUnits, thresholds: Mapping[str, Threshold]) -> Iterator[TrackedMetric]:
     counts = units.counts
     for setting, threshold in thresholds.items():
         name = setting.partition("_")[2]
@@ -88,9 +97,11 @@ def _outcomes(units: ScoredUnits, rows: Ints, hit: Bools, series: Ints | None = 
 def _by_class(units: ScoredUnits, name: str, threshold: float) -> Iterator[TrackedMetric]:
     rows = units.scored
     codes = (units.gold if name == "recall" else units.label)[rows]
-    # Classes with no gold item are left out: their precision could only be 0.
-    held = np.unique(units.gold[rows])
-    outcomes = _outcomes(units, rows, units.right, pd.Index(held).get_indexer(pd.Index(codes)))
+    # Classes with no gold item so far are left out: their precision could only be 0.
+    held, first = np.unique(units.gold[rows], return_index=True)
+    series = pd.Index(held).get_indexer(pd.Index(codes))
+    series[units.batch[rows] < units.batch[rows[first]][series]] = GAP
+    outcomes = _outcomes(units, rows, units.right, series)
     yield TrackedMetric(name, threshold, outcomes, NO_GOLD, averaged=True)
     yield TrackedMetric(name, threshold, outcomes, NO_GOLD, members=units.answers.label.names[held])
 
@@ -105,8 +116,23 @@ def _by_annotator(units: ScoredUnits, threshold: float) -> TrackedMetric:
         (units.answers.label.codes[rows] == units.gold[unit]).astype(float),
         np.ones(len(rows)),
     )
+    keys, batches = units.answers.keys, list(map(str, units.batch_names))
+    teams = {
+        batches.index(batch): {
+            *header.team,
+            *annotators.names[_working(units, batches.index(batch))],
+        }
+        for batch, header in (keys.headers if keys else ())
+        if batch in batches and not header.handover
+    }
     return TrackedMetric(
-        "annotator_accuracy", threshold, outcomes, NO_GOLD, members=annotators.names
+        "annotator_accuracy", threshold, outcomes, NO_GOLD, members=annotators.names, teams=teams
+    )
+
+
+def _working(units: ScoredUnits, batch: int) -> Ints:
+    return np.unique(
+        units.answers.annotator.codes[units.answers_on(np.arange(*units.span(batch, batch)))]
     )
 
 

@@ -16,9 +16,16 @@ from labnoise.labelling.monitor.batches import MonitoredBatch, batch_row, judge_
 from labnoise.labelling.monitor.findings import batch_span
 from labnoise.labelling.monitor.periods import with_batches
 from labnoise.labelling.monitor.pilots import Pilot, judge_pilots
-from labnoise.labelling.monitor.scores import Scores, annotator_table, class_table, score
+from labnoise.labelling.monitor.scores import (
+    Scores,
+    annotator_table,
+    class_table,
+    score,
+    subset_table,
+)
 from labnoise.labelling.monitor.thresholds import DEFAULT_THRESHOLD, Threshold, choose_thresholds
 from labnoise.labelling.monitor.units import ScoredUnits, score_units
+from labnoise.labelling.to_read import ItemToRead, doubtful_gold
 from labnoise.result import Result
 
 
@@ -47,6 +54,8 @@ class Monitoring(Result):
         annotators: Accuracy on gold, a row per batch and annotator.
         recent: The gold that the latest status rests on; None without any.
         bars: The thresholds in force, by keyword.
+        doubtful_gold: Gold that everyone contradicts.
+        subsets: A row for each value of `by`, if that was given.
     """
 
     page = "monitor"
@@ -60,6 +69,13 @@ class Monitoring(Result):
     pilots: tuple[Pilot, ...]
     bars: Mapping[str, Threshold]
     strict: bool
+    doubtful_gold: tuple[ItemToRead, ...]
+    subsets: pd.DataFrame | None
+
+    @property
+    def owed(self) -> pd.DataFrame:
+        """The work that is still out: `batch`, `annotator`, and the number of `answers`."""
+        return self.annotations.progress.owed_by_person
 
     @property
     def status(self) -> str:
@@ -68,8 +84,10 @@ class Monitoring(Result):
 
     @property
     def passed(self) -> bool:
-        """No alert stands; if `strict`, the status is `ok`."""
-        return self.status == "ok" if self.strict else self.status != "alert"
+        """No alert stands; if `strict`, the status is `ok` and every batch is finished."""
+        if self.strict:
+            return self.status == "ok" and not any(batch.owed for batch in self.batches)
+        return self.status != "alert"
 
     def __bool__(self) -> bool:
         return self.passed
@@ -109,7 +127,7 @@ def monitor(
         min_precision: For the mean over classes, and for each class. So is `min_recall`.
         method: One of `consensus`'s. Under `vote`, later batches never change an earlier status.
             A model such as `auto` is fitted to all batches, without gold.
-        strict: Pass on `ok` only.
+        strict: Pass on `ok` only, with no work still out.
         config: The TOML file whose `[tool.labnoise]` has the thresholds that are not given here:
             True for the nearest pyproject.toml, False for none.
         reading: Any keyword of `as_annotations`, such as `gold`, `key`, or `instructions` for the
@@ -118,6 +136,8 @@ def monitor(
     load = partial(as_annotations, answers, **reading)
     annotations = with_batches(load, batch, can_reload=not isinstance(answers, Annotations))
     annotations.require_annotators("`monitor`")
+    annotations.require_order("batch")
+    annotations.require_order("instructions")
     given = {
         "min_accuracy": min_accuracy,
         "min_precision": min_precision,
@@ -126,7 +146,8 @@ def monitor(
         "min_kappa": min_kappa,
         "max_disagreement": max_disagreement,
     }
-    thresholds = choose_thresholds(given, config, has_gold=annotations.gold is not None)
+    has_gold = annotations.gold is not None or _awaits_gold(annotations)
+    thresholds = choose_thresholds(given, config, has_gold=has_gold)
     units = score_units(annotations, method)
     batches = tuple(judge_batches(units, thresholds))
     pilots = []
@@ -147,7 +168,14 @@ def monitor(
         pilots=tuple(pilots),
         bars=thresholds,
         strict=strict,
+        doubtful_gold=doubtful_gold(annotations),
+        subsets=subset_table(units),
     )
+
+
+def _awaits_gold(annotations: Annotations) -> bool:
+    keys, rows = annotations.keys, annotations.progress.owed["row"]
+    return keys is not None and bool(keys.table["label"].iloc[rows].notna().any())
 
 
 def _with_batch_names(table: pd.DataFrame, units: ScoredUnits) -> pd.DataFrame:

@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 
 from labnoise.labelling.monitor.alerts import DOUBT_LEVEL
-from labnoise.labelling.monitor.causes import ItemToRead, items_to_read
+from labnoise.labelling.monitor.causes import units_to_read
 from labnoise.labelling.monitor.scores import Scores, score
 from labnoise.labelling.monitor.units import ScoredUnits, is_latest
+from labnoise.labelling.to_read import ItemToRead
 from labnoise.stats.arrays import Bools, Ints
 from labnoise.stats.estimate import Estimate
 from labnoise.stats.exact import fisher_test, probability_at_most, sign_test
@@ -84,7 +85,7 @@ def judge_pilots(units: ScoredUnits, names: pd.Index, threshold: float) -> list[
                 change=_change(units, *before, rows) if before and len(rows) else None,
                 failing_classes=_failing_classes(scores, units.answers.label.names, threshold),
                 n_failing=len(missed),
-                failing_items=items_to_read(units, missed[:MAX_ITEMS_LISTED]),
+                failing_items=units_to_read(units, missed[:MAX_ITEMS_LISTED]),
             )
         )
         if len(rows):

@@ -6,10 +6,17 @@ import numpy as np
 import pandas as pd
 
 from labnoise.data.tables.coded import GAP
+from labnoise.labelling.agreement.kappa import grouped_agreement
 from labnoise.labelling.monitor.units import ScoredUnits, is_latest
 from labnoise.stats.arrays import Ints
 from labnoise.stats.estimate import Estimate
-from labnoise.stats.intervals import interval_columns, mean_of_shares, proportion, wilson_figures
+from labnoise.stats.intervals import (
+    figures_of,
+    interval_columns,
+    mean_of_shares,
+    proportion,
+    wilson_figures,
+)
 
 NO_GOLD = "no gold item was answered"
 NONE_GIVEN = "no class of the gold was given"
@@ -80,6 +87,28 @@ def class_table(scores: list[Scores], names: pd.Index) -> pd.DataFrame:
     )
 
 
+def subset_table(units: ScoredUnits) -> pd.DataFrame | None:
+    """A row per subset, over all batches. A gold item counts once, with its latest outcome."""
+    if (subsets := units.answers.subset) is None:
+        return None
+    of_unit, size = np.zeros(len(units.item), np.intp), subsets.n_names
+    of_unit[units.answers.item.codes] = subsets.codes
+    gold = units.latest_gold(0, len(units.batch_names) - 1)
+    trials = np.bincount(of_unit[gold], minlength=size)
+    hits = np.bincount(of_unit[gold], units.right[gold], size)
+    agreements = grouped_agreement(units.counts, of_unit, size)
+    return pd.DataFrame(
+        {
+            "subset": subsets.names,
+            "n_items": np.bincount(of_unit, minlength=size),
+            "n_gold": trials,
+            **interval_columns("accuracy", wilson_figures(hits, trials)),
+            **interval_columns("disagreement", figures_of(x.disagreement for x in agreements)),
+            **interval_columns("kappa", figures_of(x.kappa for x in agreements)),
+        }
+    )
+
+
 def annotator_table(units: ScoredUnits, answers: Ints, group: Ints) -> pd.DataFrame:
     """A row per annotator in each `group` (the index) of these answers on gold.
 
@@ -88,7 +117,7 @@ def annotator_table(units: ScoredUnits, answers: Ints, group: Ints) -> pd.DataFr
     annotators = units.answers.annotator
     unit = units.answers.item.codes[answers]
     slot, keys = pd.factorize(group * annotators.n_names + annotators.codes[answers], sort=True)
-    counted = is_latest(slot * len(units.item_names) + units.item[unit])
+    counted = is_latest(slot * units.n_items + units.item[unit])
     right = units.answers.label.codes[answers] == units.gold[unit]
     hits, trials = (
         np.bincount(slot[rows], minlength=len(keys)) for rows in (counted & right, counted)

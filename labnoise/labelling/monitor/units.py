@@ -1,6 +1,6 @@
 """The units that `monitor` scores: one per item, batch and version of the instructions."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -10,15 +10,16 @@ import pandas as pd
 from labnoise.data.annotations.annotations import Annotations
 from labnoise.data.annotations.scales import NUMERIC, Scale
 from labnoise.data.annotations.units import split_into_units
-from labnoise.data.tables.coded import GAP, Coded
+from labnoise.data.tables.coded import GAP, Coded, match_ids
 from labnoise.errors import InputError
 from labnoise.labelling.consensus.methods import labels_by, method_named, method_on
-from labnoise.labelling.label_counts import LabelCounts, count_labels
+from labnoise.labelling.label_counts import LabelCounts, count_labels, values_at
 from labnoise.labelling.monitor.periods import merge_late_answers
 from labnoise.stats.arrays import Bools, Ints
 
 ONLY_BATCH = "all"
 MAX_NUMERIC_LABELS = 101
+FEW_OUT = 0.02  # of a batch's answers. So few empty cells seldom come back, and count as skips.
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +28,7 @@ class ScoredUnits:
 
     Attributes:
         label: The consensus, reached without gold; `GAP` for a tie, which is never right.
+        n_out: The answers that are still to come. Until they have, the vote is not scored.
         answers: The input, sorted by unit, whose `item` codes are positions in these arrays.
     """
 
@@ -35,9 +37,10 @@ class ScoredUnits:
     item: Ints
     gold: Ints
     label: Ints
+    n_out: Ints
     answers: Annotations
     batch_names: pd.Index
-    item_names: list[Any]
+    n_items: int
 
     @cached_property
     def label_names(self) -> list[Any]:
@@ -49,8 +52,19 @@ class ScoredUnits:
 
     @cached_property
     def scored(self) -> Ints:
-        """The units of gold."""
-        return np.flatnonzero(self.gold != GAP)
+        """The units of gold that have all their answers."""
+        return np.flatnonzero((self.gold != GAP) & (self.n_out == 0))
+
+    def at_best(self) -> "ScoredUnits":
+        """As if every answer that is still out came back right."""
+        counts = self.counts
+        rivals = counts.table.copy()
+        rivals.data[counts.cell_label == self.gold[counts.cell_item]] = 0
+        wins = (
+            values_at(counts.table, self.gold) + self.n_out > rivals.max(axis=1).toarray().ravel()
+        )
+        label = np.where((self.n_out > 0) & wins, self.gold, self.label)
+        return replace(self, label=label, n_out=np.zeros_like(self.n_out))
 
     @cached_property
     def right(self) -> Bools:
@@ -109,24 +123,46 @@ def score_units(annotations: Annotations, method: str) -> ScoredUnits:
     batches, waiting = merge_late_answers(annotations, batches, versions.codes)
     unit, (batch, version, item) = split_into_units(batches, versions, annotations.item)
     order = np.argsort(unit, kind="stable")
-    answers = Annotations(
-        item=Coded(unit[order], pd.RangeIndex(len(item.codes))),
-        annotator=annotations.annotator.take(order),
-        label=annotations.label.take(order),
+    gold = np.full(len(item.codes), GAP)
+    np.maximum.at(gold, unit, annotations.answer_gold)
+    gold[unit[waiting]] = GAP
+    answers = replace(
+        annotations.regrouped(unit, item.codes).take(order),
+        gold=gold,
+        earlier_gold=None,
         # Ratings are compared exactly, so they are combined as ordered classes, never averaged.
         scale=Scale.ORDINAL if annotations.scale in NUMERIC else annotations.scale,
-        values=annotations.values,
     )
     labels = labels_by(method_on(answers.scale, method), answers, use_gold=False)
-    gold = annotations.gold_codes[item.codes]
-    gold[unit[waiting]] = GAP
     return ScoredUnits(
         batch=batch.codes,
         version=version.codes,
         item=item.codes,
         gold=gold,
         label=np.where(labels.tied, GAP, labels.codes),
+        n_out=_answers_out(annotations.progress.owed, batch, item, batches.codes),
         answers=answers,
         batch_names=batches.names,
-        item_names=item.names.tolist(),
+        n_items=item.n_names,
     )
+
+
+def owed_by_batch(units: ScoredUnits) -> Ints:
+    """For each answer that is owed, its batch; the last, if the batches are not the plan's."""
+    owed = units.answers.progress.owed
+    found = match_ids(owed["batch"], Coded(units.batch, units.batch_names))
+    return np.where(found == GAP, len(units.batch_names) - 1, found)
+
+
+def _answers_out(owed: pd.DataFrame, batch: Coded, item: Coded, given: Ints) -> Ints:
+    """`batch` and `item` have an entry for each unit, and `given` the batch of each answer."""
+    if owed.empty:
+        return np.zeros(len(item.codes), int)
+    units = pd.DataFrame({"item": item.codes, "batch": batch.codes}).reset_index(names="unit")
+    # Where the batches are not the plan's, an answer is owed to the item's latest unit.
+    latest = units.drop_duplicates("item", keep="last").assign(batch=GAP)
+    codes = {"item": match_ids(owed["item"], item), "batch": match_ids(owed["batch"], batch)}
+    found = pd.DataFrame(codes).merge(pd.concat([units, latest]))
+    n_out = np.bincount(found["unit"], minlength=len(units))
+    is_late = np.bincount(batch.codes, n_out) > FEW_OUT * np.bincount(given)
+    return n_out * is_late[batch.codes]

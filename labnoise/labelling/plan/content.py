@@ -6,20 +6,22 @@ from typing import Any
 
 import pandas as pd
 
-from labnoise.data.annotations.gold import GOLD_NAMES
+from labnoise.data.annotations.gold_tables import GOLD_NAMES
+from labnoise.data.annotations.keys import CHOICES
 from labnoise.data.annotations.roles import OPTIONAL, USUAL_NAMES
 from labnoise.data.tables.cells import TEXT
 from labnoise.data.tables.coded import Coded
 from labnoise.data.tables.columns import column_named, find_column, folded_name
 from labnoise.data.tables.labels import code_labels
-from labnoise.errors import InputError, listed
-from labnoise.labelling.plan.gold_leaks import describe_leak, is_free_text
+from labnoise.errors import InputError, flags, listed
+from labnoise.labelling.plan.gold_leaks import describe_leak, is_content, is_free_text
+from labnoise.labelling.plan.rules import Rules, classes_on_offer, gold_in_force
 from labnoise.labelling.plan.tables import as_text_table, needed_column, unique_ids
 
 ID_NAMES = (*USUAL_NAMES["item"], "id")
 NEVER_SHOWN = {
     **dict.fromkeys(
-        map(folded_name, ("label", *USUAL_NAMES["annotator"])), "the lists have their own"
+        map(folded_name, ("label", CHOICES, *USUAL_NAMES["annotator"])), "the lists have their own"
     ),
     **dict.fromkeys(("item", "itemid", "taskid", "id", "original"), "it is an id"),
 }
@@ -34,6 +36,7 @@ class ListContent:
 
     Attributes:
         classes: The trusted label of each row of `pool`.
+        offered: The classes that the lists offer.
         left_out: The tasks' columns that are not shown, with the reason.
     """
 
@@ -41,15 +44,22 @@ class ListContent:
     pool: pd.DataFrame
     classes: Coded
     task_ids: pd.Index
+    rules: Rules
+    offered: tuple[str, ...]
     left_out: Mapping[str, str]
     notes: tuple[str, ...]
     warnings: tuple[str, ...]
 
 
 def prepare_content(
-    tasks: Any, gold: Any, id: str | None, show: Sequence[str], spellings: str | None
+    tasks: pd.DataFrame,
+    gold: Any,
+    rules: Rules,
+    show: Sequence[str],
+    reveal: Sequence[str],
+    spellings: str | None,
 ) -> ListContent:
-    tasks, pool, labels = _read(tasks, gold, id)
+    pool, labels = _read_gold(gold, tasks, rules)
     task_ids, both = tasks.index, tasks.index.intersection(pool.index)
     notes, warnings = [], []
     show = [column_named(tasks, name, "--show") for name in show]
@@ -68,17 +78,12 @@ def prepare_content(
         )
 
     filled = pool.dropna(how="all") if candidates else pool
-    leaks = {name: describe_leak(tasks[name], filled[name]) for name in candidates if len(tasks)}
-    for name, why in leaks.items():
-        if why is None:
-            continue
-        needed = name in show or is_free_text(tasks[name]) or all(leaks.values())
-        if needed and filled[name].notna().any():
-            warnings.append(f"Column {name!r} may give gold away: {why}.")
-        elif name in show:
-            raise InputError(f"Cannot show {name!r}, since {why}. Add it to the gold.")
-        else:
-            left_out[name] = why
+    revealed = [column_named(tasks, name, "--reveal") for name in reveal]
+    checked = [name for name in candidates if name not in revealed and len(tasks)]
+    codes = pd.factorize(labels[filled.index])[0]
+    leaks = {x: why for x in checked if (why := describe_leak(tasks[x], filled[x], codes))}
+    _refuse_leaking_content(leaks, tasks, filled, show)
+    left_out |= {name: f"it gives gold away: {why}" for name, why in leaks.items()}
     shown = [name for name in candidates if name not in left_out]
     if not shown:
         warnings.append("The lists have nothing to look at but ids, which only the key maps back.")
@@ -99,26 +104,38 @@ def prepare_content(
         pool=pool.loc[usable, shown].rename(columns=names),
         classes=classes.take(usable[labels.notna()].to_numpy()),
         task_ids=task_ids,
+        rules=rules,
+        offered=classes_on_offer(rules, classes),
         left_out=left_out,
         notes=(*notes, *classes.notes),
         warnings=tuple(warnings),
     )
 
 
-def _read(tasks: Any, gold: Any, id: str | None) -> tuple[pd.DataFrame, pd.DataFrame, pd.Series]:
-    if isinstance(gold, Mapping) and "label" not in gold:
-        gold = {"item": list(gold), "label": list(gold.values())}
-    if isinstance(tasks, list | tuple) and tasks and not isinstance(tasks[0], Mapping):
-        tasks = {"item": tasks}
-    tasks, gold = as_text_table(tasks, "tasks"), as_text_table(gold, "gold")
-    own = [id] if id else []
+def read_tasks(given: Any, id: str | None) -> pd.DataFrame:
+    """Indexed by id."""
+    if isinstance(given, list | tuple) and given and not isinstance(given[0], Mapping):
+        given = {"item": given}
+    tasks = as_text_table(given, "tasks")
     task, number = find_column(tasks, "task"), find_column(tasks, "id")
-    if not own and task and number and tasks[task].str.contains(" ", na=False).any():
-        own = [find_column(tasks, "item") or number]  # here `task` is the text, not its name
-    tasks = unique_ids(tasks, needed_column(tasks, "tasks", *(own or ID_NAMES)), "tasks")
-    gold = unique_ids(gold, needed_column(gold, "gold", *own, *ID_NAMES), "gold")
+    if not id and task and number and tasks[task].str.contains(" ", na=False).any():
+        id = find_column(tasks, "item") or number  # here `task` is the text, not its name
+    return unique_ids(tasks, needed_column(tasks, "tasks", *([id] if id else ID_NAMES)), "tasks")
+
+
+def _read_gold(given: Any, tasks: pd.DataFrame, rules: Rules) -> tuple[pd.DataFrame, pd.Series]:
+    if isinstance(given, Mapping) and "label" not in given:
+        given = {"item": list(given), "label": list(given.values())}
+    gold = as_text_table(given, "gold")
+    ids, version = (
+        needed_column(gold, "gold", str(tasks.index.name), *ID_NAMES),
+        find_column(gold, "instructions"),
+    )
+    if version is not None and find_column(tasks, version) is None:  # else it is content
+        gold = gold_in_force(gold, ids, version, rules)
+    gold = unique_ids(gold, ids, "gold")
     label = needed_column(gold, "gold", *GOLD_NAMES["label"])
-    return tasks, gold.drop(columns=label), gold[label]
+    return gold.drop(columns=label), gold[label]
 
 
 def _candidates(tasks: pd.DataFrame, show: Sequence[str]) -> tuple[list[str], dict[str, str]]:
@@ -137,6 +154,25 @@ def _candidates(tasks: pd.DataFrame, show: Sequence[str]) -> tuple[list[str], di
         elif (tasks[name] == tasks.index).all():
             left_out[name] = "it is a copy of the id"
     return [name for name in tasks.columns if name not in left_out], left_out
+
+
+def _refuse_leaking_content(
+    leaks: Mapping[str, str], tasks: pd.DataFrame, gold: pd.DataFrame, show: Sequence[str]
+) -> None:
+    """Any other column can be left out unasked."""
+    others = [name for name in tasks.columns if name not in leaks]
+    has_other_content = any(is_content(tasks[name]) for name in others)
+    for name, why in leaks.items():
+        is_blank = gold[name].isna().all()
+        is_needed = is_content(tasks[name]) or (is_free_text(tasks[name]) and not has_other_content)
+        if name in show or not others or (is_needed and not (is_blank and has_other_content)):
+            rest = " ".join(flags(show=other) for other in others)
+            choices = {rest: "people can label without it"} if others else {}
+            if not is_blank:
+                choices[flags(reveal=name)] = "that tells them nothing"
+            raise InputError(
+                f"Column {name!r} would give gold away: {why}. Write gold and tasks alike.", choices
+            )
 
 
 def _format_alike(tasks: pd.DataFrame, pool: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:

@@ -1,71 +1,166 @@
-"""Find a column whose cells would let an annotator tell gold from tasks at a glance."""
+"""Whether a column's cells would let an annotator tell gold from tasks at a glance.
+
+Each cell is reduced to the marks that an eye catches: its words, its form, being empty, lying
+beyond the tasks' range. A column gives gold away if having some mark, or lacking it, is far
+commoner in gold than in tasks, and not by chance.
+"""
 
 import re
+from collections import Counter
+from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
-MIN_ROWS = 10
+from labnoise.data.tables.origin import quoted
+from labnoise.stats.arrays import Floats, Ints
+from labnoise.stats.exact import fisher_test
+
 MAX_ROWS = 2_000
+MAX_LETTERS = 300  # of each end of a cell
 LETTER = r"[^\W\d_]"  # of any alphabet
-MOST, HARDLY_ANY = 0.8, 0.05
-LONGEST_CODE = 200  # characters; file names and addresses are shorter, and have no spaces
+TIMES_COMMONER, BY_CHANCE = 20, 0.01
+# Gold is balanced over the classes and tasks are not. So what may just go with the subject, as a
+# word of prose or a large number does, counts only in this much of the gold, and across classes.
+MUCH_OF_THE_GOLD = 0.4
+MARKS_TESTED = 20
+
+Mark = tuple[str, str]  # its kind, and what it is
+HAVING = {
+    "empty": "are empty",
+    "value": "are {}",
+    "word": "hold {}",
+    "form": "have the form {}",
+    "start": "start with {}",
+    "end": "end with {}",
+    "range": "are {}",
+}
+LACKING = {kind: words.replace("are", "are not") for kind, words in HAVING.items()} | {
+    kind: f"do not {HAVING[kind]}" for kind in ("word", "form", "start", "end")
+}
 
 
-def describe_leak(tasks: pd.Series, gold: pd.Series) -> str | None:
-    """What differs between the two, in words; None if nothing plain does."""
-    if gold.isna().all() != tasks.isna().all():
-        return "only the tasks have it" if gold.isna().all() else "only the gold has it"
-    if abs(gold.isna().mean() - tasks.isna().mean()) > 0.5:
-        return "it is mostly empty for one of gold and tasks"
-    tasks, gold = (cells.dropna() for cells in (tasks, gold))
-    tasks, gold = (cells.iloc[:: len(cells) // MAX_ROWS + 1] for cells in (tasks, gold))
-    if min(len(tasks), len(gold)) < 2:
-        return None
-    if tasks.nunique() == gold.nunique() == 1:
-        return None if tasks.iloc[0] == gold.iloc[0] else "gold has other values than the tasks"
-    if min(len(tasks), len(gold)) < MIN_ROWS:
-        return None
-    if _apart(tasks, gold):
-        return "gold has other values than the tasks"
-    if _apart(tasks.map(_shape), gold.map(_shape)):
-        return "gold is written in another form than the tasks"
-    if _outside_range(tasks, gold):
-        return "gold lies outside the tasks' range"
-    if not _are_ordered(tasks) and _apart(_opening(tasks), _opening(gold)):
-        return "gold starts differently from the tasks"
+@dataclass(frozen=True)
+class _Split:
+    """The cells of each side that have a mark, or else those that lack it."""
+
+    mark: Mark
+    having: bool
+    n_gold: int
+    n_tasks: int
+
+
+def describe_leak(tasks: pd.Series, gold: pd.Series, classes: Ints) -> str | None:
+    """What gives gold away, in words, if anything. `classes` has a code for each gold cell."""
+    is_shown_anyway = is_content(tasks)
+    step = len(gold) // MAX_ROWS + 1
+    tasks, gold, classes = (
+        tasks.iloc[:: len(tasks) // MAX_ROWS + 1],
+        gold.iloc[::step],
+        classes[::step],
+    )
+    marks = _marks(pd.concat([gold, tasks], ignore_index=True), len(gold))
+    of_gold, of_tasks = marks[: len(gold)], marks[len(gold) :]
+    splits = _splits(of_gold, of_tasks)
+    sizes = np.array([one.n_gold + one.n_tasks for one in splits])
+    telling = [x for x in splits if x.n_gold / len(gold) > TIMES_COMMONER * x.n_tasks / len(tasks)]
+    is_prose = is_shown_anyway and _is_prose(tasks)
+    for split in sorted(telling, key=lambda one: (-one.n_gold, one.mark))[:MARKS_TESTED]:
+        kind = split.mark[0]
+        is_exact = (split.n_gold, split.n_tasks) == (len(gold), 0)
+        # With a handful of rows nothing is significant, yet a constant that differs is plain.
+        n_alike = len(gold) if split.having else len(tasks)
+        if is_exact and kind in ("empty", "value") and (n_alike > 1 or kind == "empty"):
+            return _in_words(split, len(gold), len(tasks))
+        if kind == "range" or (is_prose and kind != "empty"):
+            marked = classes[[(split.mark in one) == split.having for one in of_gold]]
+            is_one_class = len(set(marked)) < min(2, len(set(classes)))
+            if split.n_gold < MUCH_OF_THE_GOLD * len(gold) or is_one_class:
+                continue
+        n_rivals = (sizes >= split.n_gold).sum()  # rarer marks could not have looked this telling
+        if fisher_test(split.n_gold, len(gold), split.n_tasks, len(tasks)) * n_rivals < BY_CHANCE:
+            return _in_words(split, len(gold), len(tasks))
     return None
 
 
 def is_free_text(tasks: pd.Series) -> bool:
-    """Text or file names that differ from task to task: most likely what is to be labelled."""
+    """Text or codes that differ from task to task."""
     cells = tasks.dropna().iloc[:MAX_ROWS]
     return cells.nunique() > len(cells) / 2 and not _are_ordered(cells)
 
 
-def _apart(tasks: pd.Series, gold: pd.Series) -> bool:
-    """Whether a few common values cover most of one side, and hardly any of the other."""
-    for one, other in ((tasks, gold), (gold, tasks)):
-        ours, theirs = one.value_counts(), other.value_counts(normalize=True)
-        common = ours[ours >= max(5, HARDLY_ANY * len(one))] / len(one)
-        elsewhere = theirs.reindex(common.index, fill_value=0)
-        telling = elsewhere <= HARDLY_ANY * common
-        if common[telling].sum() >= MOST and (telling.sum() <= 3 or not elsewhere.any()):
-            return True
-    return False
+def is_content(tasks: pd.Series) -> bool:
+    """Prose, a file or an address for most tasks: what there is to label."""
+    cells = tasks.iloc[:MAX_ROWS]
+    is_file = cells.str.contains(r"://|\.[A-Za-z]\w{1,4}$", na=False).mean() > 0.5
+    return is_free_text(cells) and cells.notna().mean() > 0.5 and (is_file or _is_prose(cells))
 
 
-def _shape(cell: str) -> str:
-    """`img_07.png` as `a_9.a`; prose has no shape."""
-    if re.search(f"{LETTER}{{2}} {LETTER}{{2}}", cell):
-        return ""
-    return re.sub(r"\d+", "9", re.sub(f"{LETTER}+", "a", cell[:LONGEST_CODE]))
+def _marks(cells: pd.Series, n_gold: int) -> list[set[Mark]]:
+    """The first `n_gold` cells are gold's."""
+    is_ordered, is_prose = _are_ordered(cells.dropna()), _is_prose(cells)
+    marks = [
+        _marks_of(cell, has_words=not is_ordered, has_form=not is_prose)
+        if isinstance(cell, str)
+        else {("empty", "")}
+        for cell in cells.tolist()
+    ]
+    sizes = _as_numbers(cells) if is_ordered else cells.str.len().to_numpy(float, na_value=np.nan)
+    if not np.isnan(sizes[n_gold:]).all():
+        low, high = np.nanquantile(sizes[n_gold:], [0.01, 0.99], method="nearest")
+        names = ("lower", "higher") if is_ordered else ("shorter", "longer")
+        # Nobody notices that a text is a few letters longer.
+        margin = 1 if is_ordered else 1.5
+        for name, beyond in zip(names, (sizes < low / margin, sizes > high * margin), strict=True):
+            for row in np.flatnonzero(beyond):
+                marks[row].add(("range", f"{name} than the tasks' usually are"))
+    return marks
 
 
-def _opening(cells: pd.Series) -> pd.Series:
-    """Up to the last slash of a path, or else the first word."""
-    folder = cells.str.replace(r"[^/\\]*$", "", regex=True)
-    is_path = (folder != "") & ~cells.str.contains(" ", regex=False, na=False)
-    return folder.where(is_path, cells.str.replace(r"(?s)[\d _.-].*", "", regex=True))
+def _marks_of(cell: str, *, has_words: bool, has_form: bool) -> set[Mark]:
+    if len(cell) > 2 * MAX_LETTERS:
+        cell = f"{cell[:MAX_LETTERS]} {cell[-MAX_LETTERS:]}"
+    marks = {("value", cell)}
+    if has_words:
+        marks |= {("word", word) for word in re.findall(rf"{LETTER}+|\d+|[^\w\s]", cell)}
+    if has_form:
+        return marks | {("form", re.sub(r"\d+", "9", re.sub(f"{LETTER}+", "a", cell)))}
+    return marks | {("start", _kind_of(cell[0])), ("end", _kind_of(cell[-1]))}
+
+
+def _kind_of(sign: str) -> str:
+    if sign.isalpha():
+        return "a capital" if sign.isupper() else "a small letter"
+    return "a digit" if sign.isdigit() else quoted(sign)
+
+
+def _splits(gold: list[set[Mark]], tasks: list[set[Mark]]) -> list[_Split]:
+    ours, theirs = (Counter(mark for marks in side for mark in marks) for side in (gold, tasks))
+    common = [mark for mark, count in theirs.items() if count > len(tasks) / 2]
+    shared = [mark for mark, count in (ours + theirs).items() if count > 1 or mark[0] == "empty"]
+    return [
+        *(_Split(mark, True, ours[mark], theirs[mark]) for mark in shared),
+        *(
+            _Split(mark, False, len(gold) - ours[mark], len(tasks) - theirs[mark])
+            for mark in common
+        ),
+    ]
+
+
+def _in_words(split: _Split, n_gold: int, n_tasks: int) -> str:
+    kind, what = split.mark
+    words = (HAVING if split.having else LACKING)[kind]
+    verb = words.format(quoted(what) if kind in ("value", "word", "form") else what)
+    return (
+        f"{split.n_gold:,} of {n_gold:,} gold cells {verb},"
+        f" against {split.n_tasks:,} of {n_tasks:,} tasks"
+    )
+
+
+def _is_prose(cells: pd.Series) -> bool:
+    """Words with spaces between them, or a script that has none."""
+    pattern = r"[^ ]{2} [^ ]{2}|[^\x00-\x7f]{4}"
+    return bool(cells.dropna().iloc[:MAX_ROWS].str.contains(pattern).mean() > 0.5)
 
 
 def _are_ordered(cells: pd.Series) -> bool:
@@ -73,16 +168,10 @@ def _are_ordered(cells: pd.Series) -> bool:
     return bool(cells.str.fullmatch(r"[-+]?\d[\d\s.,:/TZe+-]*", na=False).all())
 
 
-def _outside_range(tasks: pd.Series, gold: pd.Series) -> bool:
-    if not (_are_ordered(tasks) and _are_ordered(gold)):
-        return False
-    numbers = [pd.to_numeric(cells, errors="coerce") for cells in (tasks, gold)]
-    if all(cells.notna().all() for cells in numbers):
-        tasks, gold = numbers
-    else:
-        # Whichever way round day and month are read, old gold stays old.
-        tasks, gold = (
-            pd.to_datetime(cells, errors="coerce", format="mixed", utc=True)
-            for cells in (tasks, gold)
-        )
-    return bool(((gold < tasks.min()) | (gold > tasks.max())).mean() >= MOST)
+def _as_numbers(cells: pd.Series) -> Floats:
+    numbers = pd.to_numeric(cells, errors="coerce")
+    if numbers.count() == cells.count():
+        return numbers.to_numpy(float, na_value=np.nan)
+    # Whichever way round day and month are read, old gold stays old.
+    times = pd.to_datetime(cells, errors="coerce", format="mixed", utc=True)
+    return (times - times.min()).dt.total_seconds().to_numpy(float, na_value=np.nan)

@@ -3,16 +3,15 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from labnoise.data.tables.coded import GAP
+from labnoise.data.tables.coded import GAP, count_codes
 from labnoise.data.tables.labels import match_labels
 from labnoise.errors import listed
 from labnoise.labelling.plan.content import ListContent
-from labnoise.labelling.plan.ledger import PlannedBatch
+from labnoise.labelling.plan.ledger import Ledger, PlannedBatch
 from labnoise.stats.arrays import Ints
 from labnoise.stats.seeding import rng_for
 
@@ -33,17 +32,16 @@ class Exposure:
     seen: Ints
 
 
-def count_exposure(
-    earlier: Sequence[PlannedBatch], gold_ids: pd.Index, annotators: pd.Index
-) -> Exposure:
-    served = [entry for batch in earlier for entry in batch.gold.items()]
+def count_exposure(past: Ledger, gold_ids: pd.Index, annotators: pd.Index) -> Exposure:
+    planned = [entry for batch in past.batches for entry in batch.gold.items()]
+    served = planned + [entry for one in past.handovers for entry in one.given.items()]
     item = gold_ids.get_indexer(pd.Index([name for name, _ in served]))
     rows = np.repeat(item, [len(names) for _, names in served])
     columns = annotators.get_indexer(pd.Index([name for _, names in served for name in names]))
     seen = np.zeros((len(gold_ids), len(annotators)), np.int32)
     current = (rows >= 0) & (columns >= 0)
     np.add.at(seen, (rows[current], columns[current]), 1)
-    return Exposure(np.bincount(item[item >= 0], minlength=len(gold_ids)), seen)
+    return Exposure(count_codes(item[: len(planned)], len(gold_ids)), seen)
 
 
 def gold_is_due(name: str, earlier: Sequence[PlannedBatch], every: int | None) -> bool:
@@ -98,9 +96,9 @@ def pool_warnings(
     chosen: Ints,
     assigned: Ints,
     wanted: int,
-    classes: Sequence[Any],
 ) -> Iterator[str]:
-    """`assigned` has the annotators of each `chosen` item. The pool should cover `classes`."""
+    """`assigned` has the annotators of each `chosen` item."""
+    classes = content.rules.classes
     missing = np.array(classes, object)[match_labels(list(classes), content.classes) == GAP]
     pool, names = len(content.pool), content.classes.names
     if pool < wanted:
@@ -110,6 +108,8 @@ def pool_warnings(
         yield f"The gold pool misses a class: {listed(absent)}. Nothing checks it; add some."
     elif len(names) == 1:
         yield f"The gold pool has one class only, {listed(names)}. Add the others."
+    if classes and (others := content.offered[len(classes) :]):
+        yield f"The gold has a label that --classes lacks, so it is offered too: {listed(others)}."
     if not len(chosen):
         return
     repeats = (history.seen[chosen[:, None], assigned] > 0).mean(axis=1)

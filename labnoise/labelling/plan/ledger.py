@@ -1,9 +1,9 @@
-"""The record of planned batches: who was given which gold, and which task ids were used."""
+"""The record of planned batches: who was given which gold, and which tasks."""
 
 import base64
 import json
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,30 +11,56 @@ import numpy as np
 import pandas as pd
 
 from labnoise.data.tables.writing import write_text
-from labnoise.errors import InputError, listed, newer_format
+from labnoise.errors import InputError, newer_format
 from labnoise.labelling.plan.gold_leaks import is_free_text
+from labnoise.stats.arrays import Ints
 
-FORMAT = 1
-BYTES_PER_TASK = 10
+FORMAT = 2
 TASK_HASH = np.dtype([("id", "<u8"), ("content", "<u2")])
+
+Given = Mapping[str, Sequence[str]]  # for each item's real id, the annotators who got it
 
 
 @dataclass(frozen=True)
 class PlannedBatch:
-    """One batch.
+    """One batch. Format 1 has the fields up to `tasks`.
 
     Attributes:
         task_ids: A digest of its tasks' ids, by which it is known when it is planned again.
         fingerprint: A digest of its work lists.
-        gold: For each gold item in it, the annotators who got it.
         tasks: Hashes of each task, by which later batches notice an id that comes back.
+        given: Tasks × places, packed: each annotator's number in `team`, from 1, or 0 for nobody.
+        classes: The allowed labels, if the user named them.
     """
 
     name: str
     task_ids: str
     fingerprint: str
-    gold: Mapping[str, Sequence[str]]
+    gold: Given
     tasks: str
+    team: Sequence[str] = ()
+    given: str = ""
+    instructions: str | None = None
+    classes: Sequence[str] = ()
+
+    def task_annotators(self) -> pd.DataFrame:
+        """`task`, a position in `tasks`, and `annotator`."""
+        numbers = np.frombuffer(base64.b64decode(self.given), _number_type(len(self.team)))
+        numbers = numbers.reshape(max(len(unpack_hashes(self.tasks)), 1), -1 if len(numbers) else 0)
+        rows, places = np.nonzero(numbers)
+        return pd.DataFrame(
+            {"task": rows, "annotator": pd.Index(self.team)[numbers[rows, places] - 1]}
+        )
+
+
+@dataclass(frozen=True)
+class Handover:
+    """Work of some `batches` that went to others, `after` so many had been planned."""
+
+    after: int
+    batches: Sequence[str]
+    given: Given
+    instructions: str | None
 
 
 @dataclass(frozen=True)
@@ -42,19 +68,22 @@ class Ledger:
     """The batches in the order in which they were first planned."""
 
     batches: tuple[PlannedBatch, ...] = ()
+    handovers: tuple[Handover, ...] = ()
 
     def find(self, name: str) -> PlannedBatch | None:
         return next((batch for batch in self.batches if batch.name == name), None)
 
-    def before(self, name: str) -> tuple[PlannedBatch, ...]:
-        """The batches planned before this one; all of them if it is new."""
-        known = self.find(name)
-        return self.batches[: self.batches.index(known)] if known else self.batches
+    def before(self, name: str) -> "Ledger":
+        """As it was when this batch was first planned; as it is, if the batch is new."""
+        if (known := self.find(name)) is None:
+            return self
+        place = self.batches.index(known)
+        return Ledger(self.batches[:place], tuple(x for x in self.handovers if x.after <= place))
 
     def with_batch(self, batch: PlannedBatch) -> "Ledger":
         """Add the batch, or put it in the place of the one with its name."""
-        earlier = self.before(batch.name)
-        return Ledger((*earlier, batch, *self.batches[len(earlier) + 1 :]))
+        earlier = self.before(batch.name).batches
+        return replace(self, batches=(*earlier, batch, *self.batches[len(earlier) + 1 :]))
 
 
 def read_ledger(path: Path) -> Ledger:
@@ -64,8 +93,9 @@ def read_ledger(path: Path) -> Ledger:
     try:
         content = json.loads(path.read_bytes())
         if content["format"] <= FORMAT:
-            return Ledger(tuple(map(_stored_batch, content["batches"])))
-    except (ValueError, KeyError, TypeError, AttributeError) as error:
+            handovers = map(_stored_handover, content.get("handovers", ()))
+            return Ledger(tuple(map(_stored_batch, content["batches"])), tuple(handovers))
+    except (ValueError, KeyError, TypeError, AttributeError, IndexError) as error:
         raise InputError(
             f"The ledger {path} is damaged ({error!r}). Restore it, or start a new one with"
             " --private."
@@ -75,16 +105,12 @@ def read_ledger(path: Path) -> Ledger:
 
 def write_ledger(ledger: Ledger, path: Path) -> None:
     """JSON with a line per batch, so that a new batch is a one-line change."""
-    lines = ",\n".join(json.dumps(vars(batch), ensure_ascii=False) for batch in ledger.batches)
-    write_text(path, f'{{"format": {FORMAT}, "batches": [\n{lines}\n]}}\n')
-
-
-def _stored_batch(stored: dict[str, Any]) -> PlannedBatch:
-    if len(base64.b64decode(stored["tasks"], validate=True)) % BYTES_PER_TASK:
-        raise ValueError("a batch's tasks are cut short")
-    gold = {item: tuple(map(str, annotators)) for item, annotators in stored["gold"].items()}
-    name, task_ids, fingerprint = (str(stored[key]) for key in ("name", "task_ids", "fingerprint"))
-    return PlannedBatch(name, task_ids, fingerprint, gold, stored["tasks"])
+    batches, handovers = (
+        ",\n".join(json.dumps(vars(entry), ensure_ascii=False) for entry in entries)
+        for entries in (ledger.batches, ledger.handovers)
+    )
+    text = f'{{"format": {FORMAT}, "batches": [\n{batches}\n], "handovers": [\n{handovers}]}}\n'
+    write_text(path, text)
 
 
 def task_hashes(tasks: pd.DataFrame) -> str:
@@ -98,33 +124,41 @@ def task_hashes(tasks: pd.DataFrame) -> str:
     return base64.b64encode(hashes.tobytes()).decode()
 
 
-def reuse_warnings(
-    entry: PlannedBatch, ids: pd.Index, others: Sequence[PlannedBatch]
-) -> Iterator[str]:
-    """Warn of tasks that go out again, and refuse old ids on new tasks."""
-    ours, again, names = _unpack_hashes(entry), np.zeros(len(ids), bool), []
-    our_ids = pd.Index(ours["id"])
-    for other in others:
-        theirs = _unpack_hashes(other)
-        rows = our_ids.get_indexer(theirs["id"])
-        was, rows = theirs["content"][rows >= 0], rows[rows >= 0]
-        if not len(rows):
-            continue
-        changed = (was != ours["content"][rows]) & (was > 0) & (ours["content"][rows] > 0)
-        if changed.mean() > 0.5:  # a few may have been corrected
-            raise InputError(
-                f"Other tasks had the ids {listed(ids[rows[changed]], 3)} in {other.name}, and"
-                " their answers would be merged. Give new tasks ids of their own."
-            )
-        again[rows] = True
-        names.append(other.name)
-    if names:
-        yield (
-            f"Tasks that were planned before, in {listed(names, 3)}, go out again"
-            f" ({again.sum():,}): {listed(ids[again], 3)}. To take the place of a batch that never"
-            " went out, name it with --batch and add --replace."
-        )
+def unpack_hashes(packed: str) -> np.ndarray:
+    return np.frombuffer(base64.b64decode(packed, validate=True), TASK_HASH)
 
 
-def _unpack_hashes(batch: PlannedBatch) -> np.ndarray:
-    return np.frombuffer(base64.b64decode(batch.tasks), TASK_HASH)
+def pack_annotators(assigned: Ints, team_size: int) -> str:
+    """`assigned` is tasks × places, with positions in the team, or -1 for nobody."""
+    return base64.b64encode((assigned + 1).astype(_number_type(team_size)).tobytes()).decode()
+
+
+def _number_type(team_size: int) -> np.dtype[Any]:
+    return np.min_scalar_type(team_size).newbyteorder("<")
+
+
+def _stored_batch(stored: dict[str, Any]) -> PlannedBatch:
+    name, task_ids, fingerprint = (str(stored[key]) for key in ("name", "task_ids", "fingerprint"))
+    batch = PlannedBatch(
+        name,
+        task_ids,
+        fingerprint,
+        gold=_stored_given(stored["gold"]),
+        tasks=stored["tasks"],
+        team=tuple(stored.get("team", ())),
+        given=stored.get("given", ""),
+        instructions=stored.get("instructions"),
+        classes=tuple(stored.get("classes", ())),
+    )
+    if len(base64.b64decode(batch.given, validate=True)) % max(len(unpack_hashes(batch.tasks)), 1):
+        raise ValueError("a batch's annotators are cut short")
+    return batch
+
+
+def _stored_handover(stored: dict[str, Any]) -> Handover:
+    given = _stored_given(stored["given"])
+    return Handover(int(stored["after"]), tuple(stored["batches"]), given, stored["instructions"])
+
+
+def _stored_given(stored: dict[str, Any]) -> Given:
+    return {item: tuple(map(str, annotators)) for item, annotators in stored.items()}

@@ -1,7 +1,8 @@
 """Turn a batch of tasks into one work list per annotator, with gold mixed in."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache, partial
 from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -9,13 +10,15 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from labnoise.errors import InputError
-from labnoise.labelling.plan.content import prepare_content
+from labnoise.data.annotations.keys import KEY_COLUMNS, KeyHeader
+from labnoise.errors import InputError, listed
+from labnoise.labelling.plan.content import ListContent, prepare_content, read_tasks
 from labnoise.labelling.plan.files import (
     Destination,
     PlanFiles,
     batch_folder,
-    ledger_path,
+    kept_ledger,
+    listed_annotators,
     save_plan,
 )
 from labnoise.labelling.plan.gold_pool import (
@@ -25,13 +28,14 @@ from labnoise.labelling.plan.gold_pool import (
     gold_is_due,
     pool_warnings,
 )
+from labnoise.labelling.plan.history import find_repeats
 from labnoise.labelling.plan.ledger import (
     Ledger,
     PlannedBatch,
-    read_ledger,
-    reuse_warnings,
+    pack_annotators,
     task_hashes,
 )
+from labnoise.labelling.plan.rules import rules_of
 from labnoise.labelling.plan.team import Team, as_team
 from labnoise.labelling.plan.work_lists import WorkLists, build_work_lists, digest
 from labnoise.labelling.plan.workload import Workload
@@ -43,13 +47,16 @@ class Plan(Result):
     """One batch, ready to hand out.
 
     Attributes:
-        lists: Each annotator's work: `item`, `annotator`, an empty `label`, and the content.
+        lists: Each annotator's work: `item`, `annotator`, an empty `label`, the content, and
+            the `allowed_labels`.
         key: Private. Maps `item` to `original`, `batch`, and `label` for gold. `position` is
-            the batch's place among those planned.
+            the batch's place among those planned, and `annotators` who got the item.
         ledger: Private. With this batch recorded; pass it to the next call.
         frame: A row per annotator, with their load.
         gold_by_class: The gold items of each class in the `batch`, in the `pool`, and `unseen` in
             any batch up to this one.
+        classes: Those that the lists offer: the user's if `classes_named`, or else the gold's.
+        joined, left: Who is new since the last batch; and who is gone, or not active.
         left_out: The tasks' columns that the lists do not show, with the reason.
         again: The ledger held this very plan already.
         files: Where it was saved, if it was.
@@ -65,6 +72,11 @@ class Plan(Result):
     gold_by_class: pd.DataFrame
     per_task: int
     cap: int
+    instructions: str | None
+    classes: tuple[str, ...]
+    classes_named: bool
+    joined: tuple[str, ...]
+    left: tuple[str, ...]
     left_out: Mapping[str, str]
     notes: tuple[str, ...]
     warnings: tuple[str, ...]
@@ -82,9 +94,10 @@ class Plan(Result):
 
 class _Draft(NamedTuple):
     entry: PlannedBatch
+    content: ListContent
     work: WorkLists
     history: Exposure
-    n_gold: int
+    warnings: tuple[str, ...]
 
 
 def plan(
@@ -100,14 +113,18 @@ def plan(
     cap: int | float | str | None = None,
     gold_items: int = 50,
     gold_every: int | None = None,
-    classes: Sequence[Any] = (),
+    classes: str | Sequence[Any] | None = None,
+    instructions: object = None,
     id: str | None = None,
     show: Sequence[str] = (),
+    reveal: Sequence[str] = (),
     spellings: str | None = None,
     format: str = "csv",
     replace: bool = False,
 ) -> Plan:
     """Plan one batch. The same input gives the same lists.
+
+    A task that went out before, under the same instructions, goes to people who have not had it.
 
     Args:
         tasks: A frame of `item` and the content to be labelled.
@@ -121,45 +138,63 @@ def plan(
         cap: The most for one annotator: a count, or a share of the batch's answers. By default
             twice an even share.
         gold_every: Put gold into one batch in so many.
-        classes: All that there are, so that gold can be checked for a missing one.
+        classes: The allowed labels; other answers will be set aside. By default the last batch's.
+        instructions: Their version; by default the last batch's. Gold may differ by version, in a
+            column of that name.
         show: The content columns, if not all those that keep gold hidden.
+        reveal: Columns to show even though they may give gold away.
         replace: Allow a batch that the ledger holds to be planned differently.
     """
     _check_counts(per_task=(per_task, 1), gold_items=(gold_items, 0), gold_every=(gold_every, 1))
-    past = _starting_ledger(ledger, private, out_dir)
+    if batch is not None and not str(batch).strip():
+        raise InputError("--batch is empty. Give the batch a name, or leave the flag out.")
     members = as_team(team)
-    content = prepare_content(tasks, gold, id, [show] if isinstance(show, str) else show, spellings)
-    task_ids, hashes = digest(content.task_ids.tolist()), task_hashes(content.tasks)
+    tasks = read_tasks(tasks, id)
+    show, reveal = ([names] if isinstance(names, str) else names for names in (show, reveal))
+    content_under = cache(
+        partial(prepare_content, tasks, gold, show=show, reveal=reveal, spellings=spellings)
+    )
+
+    def recover(name: str) -> pd.DataFrame | None:
+        return (
+            listed_annotators(name, Path(private), Path(out_dir)) if private and out_dir else None
+        )
 
     def draft(name: str) -> _Draft:
         earlier = past.before(name)
+        content = content_under(rules_of(earlier, instructions, () if classes is None else classes))
         history = count_exposure(earlier, content.pool.index, members.names)
-        due = gold_is_due(name, earlier, gold_every) or not len(content.tasks)
+        repeats = find_repeats(content.tasks, earlier, content.rules.instructions, recover)
+        due = gold_is_due(name, earlier.batches, gold_every) or not len(content.tasks)
         n_gold = gold_items if due else 0
         work = build_work_lists(
-            name, content, members, history, n_gold=n_gold, per_task=per_task, cap=cap
+            name, content, members, history, repeats.had, n_gold=n_gold, per_task=per_task, cap=cap
         )
-        served = zip(content.pool.index[work.chosen], np.sort(work.gold_assigned), strict=True)
-        who_saw = {item: tuple(members.names[codes]) for item, codes in served}
-        entry = PlannedBatch(name, task_ids, work.fingerprint, who_saw, hashes)
-        return _Draft(entry, work, history, n_gold)
+        warnings = (
+            *content.warnings,
+            *repeats.warnings,
+            *_short_of_people(content, work),
+            *pool_warnings(content, history, work.chosen, work.gold_assigned, n_gold),
+        )
+        return _Draft(_entry(name, content, members, work), content, work, history, warnings)
 
-    if batch is None:
-        entry, work, history, n_gold = _draft_unnamed(draft, task_ids, past, out_dir, replace)
-    elif str(batch).strip():
-        entry, work, history, n_gold = draft(str(batch).strip())
-    else:
-        raise InputError("--batch is empty. Give the batch a name, or leave the flag out.")
-    name, known = entry.name, past.find(entry.name)
-    reused = tuple(reuse_warnings(entry, content.tasks.index, past.before(name)))
-    if known and known != entry and not replace:
-        raise InputError(_planned_otherwise(known, entry))
-    key = work.key.assign(position=len(past.before(name)) + 1)
-    ledger, files = past.with_batch(entry), None
-    if out_dir is not None and private is not None:
-        destination = Destination(Path(out_dir), Path(private), format, replace)
-        files = save_plan(name, work.lists, key, ledger, destination)
-    worn = pool_warnings(content, history, work.chosen, work.gold_assigned, n_gold, classes)
+    with kept_ledger(ledger, private, out_dir) as past:
+        if batch is None:
+            entry, content, work, history, warnings = _draft_unnamed(
+                draft, digest(tasks.index.tolist()), past, out_dir, replace
+            )
+        else:
+            entry, content, work, history, warnings = draft(str(batch).strip())
+        name, known, earlier = entry.name, past.find(entry.name), past.before(entry.name).batches
+        again = known is not None and known.fingerprint == entry.fingerprint
+        if known and not again:
+            _check_replaceable(known, entry, past, replace)
+        key = _full_key(work.key, len(earlier) + 1, content, members)
+        ledger, files = past.with_batch(entry), None
+        if out_dir is not None and private is not None:
+            destination = Destination(Path(out_dir), Path(private), format, replace)
+            files = save_plan(name, work.lists, key, ledger, destination, content.offered)
+    before = earlier[-1].team if earlier else ()
     return Plan(
         batch=name,
         lists=work.lists,
@@ -169,27 +204,51 @@ def plan(
         gold_by_class=gold_by_class(content, history, work.chosen),
         per_task=per_task,
         cap=work.load.cap,
+        instructions=content.rules.instructions,
+        classes=content.offered,
+        classes_named=bool(content.rules.classes),
+        joined=tuple(members.names.difference(pd.Index(before))) if before else (),
+        left=tuple(sorted({*before, *members.inactive} - set(members.names))),
         left_out=content.left_out,
         notes=content.notes,
-        warnings=(*content.warnings, *reused, *worn),
-        again=known == entry,
+        warnings=warnings,
+        again=again,
         files=files,
     )
 
 
-def _starting_ledger(
-    given: Ledger | None, private: str | Path | None, out_dir: str | Path | None
-) -> Ledger:
-    if private is None and out_dir is not None:
-        raise InputError(
-            "Give `private` with `out_dir`: a folder for the key and the ledger, which annotators"
-            " must not see."
+def _entry(name: str, content: ListContent, team: Team, work: WorkLists) -> PlannedBatch:
+    served = zip(content.pool.index[work.chosen], np.sort(work.gold_assigned), strict=True)
+    return PlannedBatch(
+        name=name,
+        task_ids=digest(content.task_ids.tolist()),
+        fingerprint=work.fingerprint,
+        gold={item: tuple(team.names[codes]) for item, codes in served},
+        tasks=task_hashes(content.tasks),
+        team=tuple(team.names),
+        given=pack_annotators(work.tasks_assigned, team.size),
+        instructions=content.rules.instructions,
+        classes=content.rules.classes,
+    )
+
+
+def _full_key(key: pd.DataFrame, position: int, content: ListContent, team: Team) -> pd.DataFrame:
+    classes = content.offered if content.rules.classes else ()
+    header = KeyHeader(position, team=team.names.tolist(), team_file=team.file, classes=classes)
+    key = key[list(KEY_COLUMNS)].assign(position=position, annotators=key["annotators"])
+    if content.rules.instructions:
+        key["instructions"] = content.rules.instructions
+    return key.assign(plan=header.as_column(len(key)))
+
+
+def _short_of_people(content: ListContent, work: WorkLists) -> Iterator[str]:
+    n_people = (work.tasks_assigned >= 0).sum(axis=1)
+    if (is_short := n_people < work.tasks_assigned.shape[1]).any():
+        none = n_people == 0
+        yield (
+            f"Too few people are new to {listed(content.tasks.index[is_short], 3)}, so"
+            f" those get fewer answers{f', and {none.sum():,} of them none' * bool(none.any())}."
         )
-    if given is not None and (private is not None or not isinstance(given, Ledger)):
-        raise InputError(
-            "Give either `ledger`, an earlier plan's `.ledger`, or a `private` folder."
-        )
-    return (given or Ledger()) if private is None else read_ledger(ledger_path(Path(private)))
 
 
 def _check_counts(**counts: tuple[Any, int]) -> None:
@@ -214,7 +273,7 @@ def _draft_unnamed(
     same = [one for one in reversed(ledger.batches) if one.task_ids == task_ids]
     here = [one for one in same if not out_dir or batch_folder(Path(out_dir), one.name).exists()]
     for known in here or same:
-        if (drafted := draft(known.name)).entry == known:
+        if (drafted := draft(known.name)).entry.fingerprint == known.fingerprint:
             return drafted
     if same and (here or replace):
         return draft((here or same)[0].name)
@@ -222,14 +281,21 @@ def _draft_unnamed(
     return draft(next(name for name in numbered if not ledger.find(name)))
 
 
-def _planned_otherwise(known: PlannedBatch, entry: PlannedBatch) -> str:
-    what = (
-        "tasks" if known.task_ids != entry.task_ids else "team, records, gold, content or options"
-    )
-    return (
-        f"The ledger holds {known.name} already, planned with other {what}, and its lists may be"
-        " out. Add --replace to plan it anew, or name a new batch with --batch."
-    )
+def _check_replaceable(
+    known: PlannedBatch, entry: PlannedBatch, past: Ledger, replace: bool
+) -> None:
+    if any(known.name in handover.batches for handover in past.handovers):
+        raise InputError(
+            f"Work of {known.name} has been handed over, so it cannot be planned anew."
+            " Name a new batch with --batch."
+        )
+    if not replace:
+        is_same = known.task_ids == entry.task_ids
+        what = "team, records, gold, content or options" if is_same else "tasks"
+        raise InputError(
+            f"The ledger holds {known.name} already, planned with other {what}, and its lists may"
+            " be out. Add --replace to plan it anew, or name a new batch with --batch."
+        )
 
 
 def _load_table(team: Team, load: Workload) -> pd.DataFrame:

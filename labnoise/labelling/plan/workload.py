@@ -4,11 +4,13 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from labnoise.data.tables.shares import parse_share
 from labnoise.errors import InputError
 from labnoise.labelling.plan.team import Team
 from labnoise.stats.arrays import Bools, Floats, Ints
+from labnoise.stats.counts import sparse_counts
 
 DEFAULT_CAP = 2  # times an even share
 MAX_GOLD_IN_A_LIST = 1 / 3
@@ -26,17 +28,30 @@ class Workload:
 
 
 def share_out(
-    team: Team, n_tasks: int, n_gold: int, per_task: int, cap: int | float | str | None, seen: Ints
+    team: Team, n_tasks: int, n_gold: int, per_task: int, cap: int | None, seen: Ints, taken: Ints
 ) -> Workload:
-    """Split the work by weight. `seen` counts the gold that each annotator has had so far."""
+    """Split the work by weight.
+
+    Args:
+        seen: The gold that each annotator has had so far.
+        taken: What each has of this batch already, which counts towards a `cap` that was given.
+    """
     n_items = n_tasks + n_gold
     answers = n_items * per_task
-    limit = min(_cap_in_answers(cap, answers, team.size), n_items)
+    if not answers:
+        return Workload(np.zeros_like(taken), np.zeros_like(taken), cap or int(taken.max()))
+    limit = min(cap or math.ceil(DEFAULT_CAP * answers / team.size), n_items)
     _check_possible(team.size, answers, per_task, limit)
+    room = np.full(team.size, limit) if cap is None else np.minimum(cap - taken, limit)
+    if room.sum() < answers:
+        raise InputError(
+            f"At no more than {cap:,} each, the tasks that go out again leave too little room for"
+            " the others. Add to the team, raise --cap, or plan fewer tasks."
+        )
     # Where there is not enough to go round, those who have been checked least come first.
     queue = np.argsort(seen, kind="stable")
     least = np.where(team.is_new, answers // team.size, min(1, answers // team.size))
-    loads = apportion(answers, team.weight, least, np.full(team.size, limit), queue)
+    loads = apportion(answers, team.weight, least, room, queue)
 
     # Gold is split evenly, not by weight: judging an annotator takes as much of it on a short list.
     most = np.ceil(loads * max(MAX_GOLD_IN_A_LIST, n_gold / n_items)).astype(int)
@@ -47,7 +62,7 @@ def share_out(
         np.minimum(most, np.minimum(loads, n_gold)),
         queue,
     )
-    return Workload(loads - gold, gold, limit)
+    return Workload(loads - gold, gold, max(limit, int((loads + taken).max())))
 
 
 def apportion(total: int, weights: Floats, least: Ints, most: Ints, queue: Ints) -> Ints:
@@ -67,9 +82,9 @@ def apportion(total: int, weights: Floats, least: Ints, most: Ints, queue: Ints)
     return counts
 
 
-def _cap_in_answers(cap: int | float | str | None, answers: int, annotators: int) -> int:
+def cap_in_answers(cap: int | float | str | None, answers: int) -> int | None:
     if cap is None:
-        return math.ceil(DEFAULT_CAP * answers / annotators)
+        return None
     if str(cap).strip().isdecimal() or (isinstance(cap, float) and cap > 1 and cap.is_integer()):
         limit = int(cap)
     else:
@@ -136,3 +151,33 @@ def assign(
             fine &= (seen[rows, coming] - seen[rows, leaving]).sum(axis=0) <= 0
         annotators[rows[:, fine], places[:, fine]] = coming[:, fine]
     return annotators
+
+
+def assign_fresh(
+    wanted: Ints, had: pd.DataFrame, team: Team, room: Ints, rng: np.random.Generator
+) -> Ints:
+    """Items × places: annotators who have not `had` the item, or -1 where there is none left.
+
+    Args:
+        wanted: How many each item is to get.
+        had: `task`, a position in `wanted` or -1, and `annotator`, a name.
+        room: The most that each annotator may get.
+    """
+    pairs = np.stack(
+        [had["task"].to_numpy(int), team.names.get_indexer(pd.Index(had["annotator"]))]
+    )
+    tasks, people = pairs[:, (pairs >= 0).all(axis=0)]
+    barred = sparse_counts(tasks, people, (len(wanted), team.size))
+    assigned = np.full((len(wanted), wanted.max(initial=0)), -1)
+    loads, doubted = np.zeros(team.size, int), team.doubted
+    # Those with the fewest candidates first; each to whoever is furthest behind their share.
+    for item in np.lexsort((rng.random(len(wanted)), -np.diff(barred.indptr))).tolist():
+        is_free = loads < room
+        is_free[barred.indices[barred.indptr[item] : barred.indptr[item + 1]]] = False
+        free = np.flatnonzero(is_free)
+        queue = free[np.argsort((loads[free] + rng.random(len(free))) / team.weight[free])]
+        is_second_doubted = doubted[queue] & (doubted[queue].cumsum() > 1)
+        chosen = queue[np.argsort(is_second_doubted, kind="stable")][: wanted[item]]
+        assigned[item, : len(chosen)] = chosen
+        loads[chosen] += 1
+    return assigned

@@ -9,6 +9,7 @@ import pandas as pd
 
 from labnoise.data.annotations.annotations import Annotations
 from labnoise.data.annotations.arguments import as_annotations
+from labnoise.data.annotations.repeats import apart_by_rule
 from labnoise.data.annotations.scales import NUMERIC
 from labnoise.data.tables.shares import parse_share
 from labnoise.errors import InputError
@@ -102,7 +103,7 @@ def timing(
     if max_disagreement is not None:
         max_disagreement = parse_share(max_disagreement, "disagreement threshold")
     thresholds = Thresholds(parse_share(min_accuracy, "accuracy threshold"), max_disagreement)
-    annotations = as_annotations(answers, **reading)
+    annotations = apart_by_rule(as_annotations(answers, **reading))
     annotations.require_annotators("`timing`")
     _check_numbers(annotations, allowed, hourly_rate, tolerance)
     if allowed is not None:

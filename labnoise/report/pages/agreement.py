@@ -10,6 +10,8 @@ from labnoise.labelling.agreement.agreement import MAX_CLASSES, Agreement
 from labnoise.labelling.agreement.disputes import items_with_both
 from labnoise.report.blocks import Block, HeatMap, Interval, IntervalChart, Report, Table, Text
 from labnoise.report.inputs import annotations_blocks, annotations_json
+from labnoise.report.items import items_table, who_said_what
+from labnoise.report.subsets import subsets_table
 from labnoise.report.wording import counted, decimal, percent, with_interval
 from labnoise.stats.estimate import Estimate
 
@@ -22,6 +24,7 @@ READINGS = (
     (-0.1, "about what chance gives"),
     (-np.inf, "worse than chance"),
 )
+FEW_ITEMS = 10
 SKEWED_SHARE = 0.75
 TERMINAL_ROWS = 5
 MAX_CLASSES_SHOWN = 30
@@ -36,6 +39,7 @@ def build(result: Agreement) -> Report:
         Table("Agreement, with 95% intervals", ("Measure", "Value"), rows),
         *_chart("Agreement beyond chance", measures),
         *_cautions(result),
+        *_breakdowns(result),
         *_classes(result),
         *_disputes(result),
         *annotations_blocks(result.annotations),
@@ -60,7 +64,11 @@ def as_json(result: Agreement) -> dict[str, Any]:
         **result.icc,
         "kappa_per_class": result.kappa_per_class,
         "disputed_pairs": result.disputed_pairs,
-        "disputed_items": result.disputed_items,
+        "disputed_items": result.disputed_items.assign(
+            answered=[*map(who_said_what, result.to_read)]
+        ),
+        "annotators": result.annotators,
+        "subsets": result.subsets,
         "textbook": {
             name: {"low": one.low, "high": one.high, "standard_error": one.standard_error}
             for name, one in result.textbook.items()
@@ -78,12 +86,22 @@ def _finding(result: Agreement) -> str:
     alpha = result.krippendorff_alpha
     if alpha.value is None:
         raw = result.raw_agreement.value
-        beside = "" if raw is None else f" Raw agreement is {percent(raw)}."
-        return f"Agreement beyond chance is undefined: {alpha.reason}.{beside}"
+        if raw is None:
+            return f"Agreement beyond chance is undefined: {alpha.reason}."
+        shared = f"{result.n_usable:,} of the {counted(result.counts.n_items, 'item')}"
+        if result.n_usable < FEW_ITEMS:
+            return (
+                f"There are too few items to judge agreement: only {shared} had two or more"
+                f" answers, and the raw agreement of {percent(raw)} rests on those alone."
+            )
+        return (
+            f"Agreement beyond chance is undefined: {alpha.reason}. Raw agreement is"
+            f" {percent(raw)}, on the {shared} with two or more answers."
+        )
     reading, worst, best = map(_reading, alpha.figures)
     lead = f"Agreement is {reading}"
     doubt = "" if worst == best else f" The interval allows anything from {worst} to {best}."
-    if _too_wide(alpha):
+    if _too_wide(alpha) or result.n_usable < FEW_ITEMS:
         lead, doubt = "There are too few items to judge agreement", ""
     differ = (
         f" Answers differ on {result.n_disputed:,} of the {counted(result.n_usable, 'item')} with"
@@ -131,7 +149,11 @@ def _chart(title: str, estimates: dict[str, Estimate]) -> list[Block]:
 def _cautions(result: Agreement) -> list[Block]:
     annotations, totals = result.annotations, result.counts.label_totals
     cautions = []
-    if result.gwet_ac1.value is not None and totals.max() >= SKEWED_SHARE * totals.sum():
+    if (
+        result.fleiss_kappa.value is not None
+        and result.gwet_ac1.value is not None
+        and totals.max() >= SKEWED_SHARE * totals.sum()
+    ):
         cautions.append(
             f"The classes are skewed: {percent(totals.max() / totals.sum())} of the answers are"
             f" '{annotations.label.names[int(totals.argmax())]}'. Alpha and kappa mostly measure"
@@ -157,6 +179,13 @@ def _cautions(result: Agreement) -> list[Block]:
             " (--keep-repeats), which tends to raise agreement."
         )
     return [Text(caution, "note") for caution in cautions]
+
+
+def _breakdowns(result: Agreement) -> list[Block]:
+    blocks = [*subsets_table("By subset, on items with two or more answers", result.subsets)]
+    shown = 0 if result.subsets is None else 2 * TERMINAL_ROWS
+    title = "Each annotator beside the others, the least agreeing first"
+    return [*blocks, *subsets_table(title, result.annotators, shown)]
 
 
 def _classes(result: Agreement) -> list[Block]:
@@ -190,11 +219,9 @@ def _disputes(result: Agreement) -> list[Block]:
         ]
         header = ("Labels", "Items", "Share of disagreement")
         blocks += [Table("Most disputed label pairs", header, rows, TERMINAL_ROWS), _mixed(result)]
-    items = result.disputed_items.drop(columns="disagreement").astype(object)
-    if len(items):
-        cells = items.where(items.notna(), "").map(str).to_numpy().tolist()
-        header_cells = [name.capitalize() for name in items.columns]
-        blocks.append(Table("Most disputed items", header_cells, cells, TERMINAL_ROWS))
+    items = result.disputed_items.astype(object)
+    context = {name: items[name].fillna("").map(str) for name in result.units.context}
+    blocks.append(items_table("Most disputed items", result.to_read, TERMINAL_ROWS, context))
     return blocks
 
 
@@ -209,8 +236,8 @@ def _mixed(result: Agreement) -> HeatMap:
 
 def _next_step(result: Agreement) -> str:
     alpha = result.krippendorff_alpha
-    if result.n_usable < 2:
-        return "have at least two people answer the same items, 50 or more of them."
+    if result.n_usable < FEW_ITEMS:
+        return "get more overlap: have at least two people answer the same items, 50 or more."
     if alpha.value is None or alpha.low is None:
         return "add items of the other classes, to see whether people can tell them apart."
     if _reading(alpha.low) == "good":

@@ -10,14 +10,18 @@ from labnoise.data.annotations.scales import NUMERIC
 from labnoise.labelling.annotators.accuracy import MIN_TO_JUDGE
 from labnoise.labelling.annotators.annotators import Annotators, Concern
 from labnoise.labelling.annotators.guessing import MIN_ANSWERS
+from labnoise.labelling.annotators.roster import ACTIVE
 from labnoise.labelling.consensus.numbers import close_enough
 from labnoise.report.blocks import Block, HeatMap, Interval, IntervalChart, Report, Table, Text
 from labnoise.report.inputs import annotations_blocks, annotations_json
+from labnoise.report.items import doubtful_gold_blocks, items_table
+from labnoise.report.subsets import subsets_table
 from labnoise.report.wording import cell, counted, joined, percent, whole
 from labnoise.stats.estimate import Estimate
 
 ANNOTATORS_IN_FINDING = 5
 TERMINAL_ROWS = 10
+SAMPLES_IN_TERMINAL = 3
 ANNOTATORS_IN_CHART = 40
 CLASSES_IN_CHART = 100
 CONFUSIONS_IN_JSON = 5
@@ -31,24 +35,35 @@ def build(result: Annotators) -> Report:
         "Concern": named["concern"],
         "Evidence": named["evidence"],
     }
-    blocks: list[Block] = [Table.of("Concerns", concerns, TERMINAL_ROWS)]
+    blocks: list[Block] = [
+        Table.of("Concerns", concerns, TERMINAL_ROWS),
+        *doubtful_gold_blocks(result.doubtful_gold),
+    ]
     if len(judged):
         blocks += [_annotators_chart(judged), _annotators_table(result), Text(_basis(result))]
     elif len(named):
         blocks.append(Text(_why_unjudged(frame)))
     if named["concern"].str.contains(Concern.TOO_FAST, na=False).any():
         blocks.append(Text("Speed alone is no fault: some fast people are accurate.", "note"))
+    for at, (name, items) in enumerate(result.samples.items()):
+        shown = SAMPLES_IN_TERMINAL * (at < SAMPLES_IN_TERMINAL)
+        blocks.append(items_table(f"Where {name} was marked wrong", items, shown))
+    blocks += subsets_table("Accuracy by subset", result.subsets)
     if len(result.confusions):
         blocks.append(_confusion_chart(result.confusions))
     if result.unchecked:
         parts = [f"{concern} ({reason})" for concern, reason in result.unchecked.items()]
         blocks.append(Text(f"Not checked: {'; '.join(parts)}.", "note"))
-    blocks += annotations_blocks(result.annotations)
+    blocks += [*_roster_blocks(result), *annotations_blocks(result.annotations)]
 
-    if len(named):
-        next_step = "read a sample of each named person's answers before you act."
+    if result.doubtful_gold:
+        next_step = "check the gold above, before you judge anyone by it."
+    elif len(named):
+        next_step = "read each named person's answers above before you act; --html has more."
     elif frame["judged"].max() >= MIN_ANSWERS:
         next_step = "go through each person's usual mistakes with them; --out saves the table."
+    elif result.annotations.gold is not None:
+        next_step = "collect more answers on gold from each person, and run this again."
     else:
         next_step = "pass --gold, or give more of the same items to several people."
     return Report("Annotators", _finding(frame, named, judged), blocks, next_step)
@@ -69,6 +84,10 @@ def as_json(result: Annotators) -> dict[str, Any]:
         "n_concerns": (result.frame["concern"] != "").sum(),
         "annotators": annotators,
         "unchecked": result.unchecked,
+        "samples": result.samples,
+        "doubtful_gold": result.doubtful_gold,
+        "subsets": result.subsets,
+        "not_on_team": result.not_on_team,
         "input": annotations_json(result.annotations),
     }
 
@@ -85,7 +104,24 @@ def _finding(frame: pd.DataFrame, named: pd.DataFrame, judged: pd.DataFrame) -> 
     if judged["judged"].max() < MIN_ANSWERS:
         kind = "gold answers" if (judged["against"] == "gold").all() else "checked answers"
         return f"Too few {kind} to judge anyone yet: it takes {MIN_ANSWERS} from an annotator."
+    if len(unknown := frame["annotator"][frame["judged"] < MIN_ANSWERS]):
+        names = joined([*map(str, unknown)], ANNOTATORS_IN_FINDING)
+        return (
+            f"No concern found among {len(frame) - len(unknown):,} of {team}, and too little"
+            f" evidence to judge {names}. Accuracy {spread}."
+        )
     return f"No concern found among {team}. Accuracy {spread}."
+
+
+def _roster_blocks(result: Annotators) -> list[Block]:
+    frame, sentences = result.frame, []
+    if ACTIVE in frame and len(away := frame["annotator"][~frame[ACTIVE]]):
+        names = joined([*map(str, away)], TERMINAL_ROWS)
+        sentences.append(f"Not active, so `plan` gives them no work: {names}.")
+    if result.not_on_team:
+        names = joined([*map(str, result.not_on_team)], TERMINAL_ROWS)
+        sentences.append(f"Not in the team's file, so not in the table: {names}.")
+    return [Text(" ".join(sentences), "warning")] if sentences else []
 
 
 def _why_unjudged(frame: pd.DataFrame) -> str:

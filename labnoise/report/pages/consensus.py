@@ -3,22 +3,23 @@
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
 from labnoise.data.annotations.scales import Scale
-from labnoise.labelling.consensus.consensus import Consensus
+from labnoise.labelling.consensus.consensus import DOUBTFUL, Consensus
 from labnoise.labelling.consensus.numbers import Numbers
 from labnoise.labelling.consensus.sorted_answers import MAX_ITERATIONS
-from labnoise.labelling.label_counts import count_labels
+from labnoise.labelling.to_read import ItemToRead, items_to_read
 from labnoise.report.blocks import Block, Report, Table, Text
 from labnoise.report.inputs import annotations_blocks, annotations_json
+from labnoise.report.items import doubtful_gold_blocks, items_table, who_said_what
+from labnoise.report.subsets import subsets_table
 from labnoise.report.wording import cell, counted, percent, with_interval
 
-DOUBTFUL = 0.7
 ITEMS_LISTED = 50
 ITEMS_IN_TERMINAL = 5
-ANSWERS_SHOWN = 4
 METHODS = {
     "blend": "weighing each annotator's record",
     "majority": "majority vote",
@@ -31,14 +32,19 @@ METHODS = {
 
 def build(result: Consensus) -> Report:
     frame = result.frame
-    n_doubtful, n_tied = len(_doubtful(frame)), int(frame["tied"].sum())
+    n_doubtful, n_tied = len(result.in_doubt), int(frame["tied"].sum())
     how = "from one person each" if _unknown(frame).any() else f"by {METHODS[result.method]}"
     finding = f"Labelled {counted(frame['label'].notna().sum(), 'item')} {how}."
     if n_doubtful:
         share = f"{n_tied:,} of them " if n_tied < n_doubtful else "all " * (n_tied > 1)
         tied = f", {share}because the vote is tied" if n_tied else ""
         finding += f" {counted(n_doubtful, 'item is', 'items are')} in doubt{tied}."
-    blocks: list[Block] = [*_remarks(result), _doubtful_table(result)]
+    blocks: list[Block] = [
+        *_remarks(result),
+        *doubtful_gold_blocks(result.doubtful_gold),
+        _doubtful_table(result),
+        *subsets_table("By subset", result.subsets),
+    ]
 
     if _unknown(frame).any():
         next_step = "have a second person answer some of the items, or pass --gold."
@@ -50,26 +56,26 @@ def build(result: Consensus) -> Report:
 
 
 def as_json(result: Consensus) -> dict[str, Any]:
-    frame = result.frame
+    frame, (listed, items) = result.frame, _least_sure(result)
     return {
         "method": result.method,
         "scale": result.annotations.scale,
         "n_labelled": frame["label"].notna().sum(),
         "n_unlabelled": frame["label"].isna().sum(),
         "n_tied": frame["tied"].sum(),
-        "n_doubtful": len(_doubtful(frame)),
+        "n_doubtful": len(result.in_doubt),
         "n_gold": frame["gold"].sum(),
         "mean_confidence": frame.loc[~frame["gold"], "confidence"].mean(),
         "gold_accuracy": result.gold_accuracy,
         "converged": result.labels.converged,
-        "least_sure": _doubtful(frame).head(ITEMS_LISTED),
+        "least_sure": listed.assign(
+            text=np.array([one.text for one in items], object),
+            answered=[*map(who_said_what, items)],
+        ),
+        "doubtful_gold": result.doubtful_gold,
+        "subsets": result.subsets,
         "input": annotations_json(result.annotations),
     }
-
-
-def _doubtful(frame: pd.DataFrame) -> pd.DataFrame:
-    doubtful = frame[frame["tied"] | (frame["confidence"] < DOUBTFUL)]
-    return doubtful.sort_values("confidence", kind="stable")
 
 
 def _unknown(frame: pd.DataFrame) -> pd.Series:
@@ -126,13 +132,13 @@ def _surprises(result: Consensus) -> Iterator[Block]:
         yield Text(f"The labels are numbers, read as unordered classes. {hint}", "note")
 
 
+def _least_sure(result: Consensus) -> tuple[pd.DataFrame, tuple[ItemToRead, ...]]:
+    listed = result.in_doubt.head(ITEMS_LISTED)
+    return listed, items_to_read(result.annotations, listed.index.to_numpy())
+
+
 def _doubtful_table(result: Consensus) -> Table:
-    listed, label = _doubtful(result.frame).head(ITEMS_LISTED), result.annotations.label
-    counts, rows = count_labels(result.annotations.item, label), []
-    for at, row in zip(listed.index, listed.to_dict("records"), strict=True):
-        tally = [f"{label.names[code]} ×{count}" for code, count in counts.tally(at)]
-        answers = ", ".join(tally[:ANSWERS_SHOWN]) + ", …" * (len(tally) > ANSWERS_SHOWN)
-        chosen = f"{row['label']:.4g}" if isinstance(result.labels, Numbers) else str(row["label"])
-        rows.append([str(row["item"]), chosen, cell(row["confidence"]), answers])
-    header = ["Item", "Label", "Confidence", "Answers"]
-    return Table("Items in doubt, least sure first", header, rows, ITEMS_IN_TERMINAL)
+    listed, items = _least_sure(result)
+    show = "{:.4g}".format if isinstance(result.labels, Numbers) else str
+    more = {"label": map(show, listed["label"]), "confidence": map(cell, listed["confidence"])}
+    return items_table("Items in doubt, least sure first", items, ITEMS_IN_TERMINAL, more)

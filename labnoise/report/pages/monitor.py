@@ -5,11 +5,11 @@ from typing import Any
 
 import pandas as pd
 
-from labnoise.data.annotations.batch_order import AssumedOrder
 from labnoise.labelling.monitor.batches import MonitoredBatch
 from labnoise.labelling.monitor.causes import Causes
 from labnoise.labelling.monitor.findings import batch_span
 from labnoise.labelling.monitor.monitor import Monitoring, Recent
+from labnoise.labelling.to_read import ItemToRead
 from labnoise.report.blocks import (
     Block,
     Interval,
@@ -21,7 +21,9 @@ from labnoise.report.blocks import (
     Text,
 )
 from labnoise.report.inputs import annotations_blocks, annotations_json
-from labnoise.report.pages.monitor_pilots import items_table, pilot_blocks
+from labnoise.report.items import doubtful_gold_blocks, items_table
+from labnoise.report.pages.monitor_pilots import pilot_blocks
+from labnoise.report.subsets import subsets_table
 from labnoise.report.wording import cell, counted, decimal, joined, percent, whole, with_interval
 from labnoise.stats.estimate import Estimate
 
@@ -46,10 +48,14 @@ def build(result: Monitoring) -> Report:
     latest = result.batches[-1]
     blocks = [
         *(Text(warning, "warning") for warning in _warnings(result)),
+        *doubtful_gold_blocks(result.doubtful_gold),
         *_charts(result),
         *pilot_blocks(result.pilots),
-        *_cause_blocks(latest.causes, shown=ROWS_SHOWN if latest.status == "alert" else 0),
+        *_cause_blocks(
+            latest.causes, result.doubtful_gold, shown=ROWS_SHOWN if latest.status == "alert" else 0
+        ),
         _batch_table(result.frame),
+        *subsets_table("By subset, over all batches", result.subsets),
         *(_recent_blocks(result, result.recent) if result.recent else ()),
         *([Text(notes, "note")] if (notes := " ".join(_notes(result))) else []),
         *annotations_blocks(result.annotations),
@@ -57,6 +63,8 @@ def build(result: Monitoring) -> Report:
     status = {"ok": "OK", "unsure": "Unsure", "alert": "Alert"}[latest.status]
     where = f" at {batch_span(latest.name)}" if len(result.batches) > 1 else ""
     finding = f"{status}{where}: {latest.reason}."
+    if unfinished := [batch_span(batch.name) for batch in result.batches[:-1] if batch.owed]:
+        finding += f" Still unfinished: {joined(unfinished, MAX_NAMED)}."
     return Report("Quality over batches", finding, blocks, _next_step(result))
 
 
@@ -83,6 +91,9 @@ def as_json(result: Monitoring) -> dict[str, Any]:
             "annotators": _records(recent.annotators, "accuracy"),
         },
         "pilots": result.pilots,
+        "owed": result.owed,
+        "doubtful_gold": result.doubtful_gold,
+        "subsets": result.subsets,
         "warnings": list(_warnings(result)),
         "notes": list(_notes(result)),
         "input": annotations_json(result.annotations),
@@ -112,7 +123,7 @@ def _records(table: pd.DataFrame, *shares: str) -> list[dict[Hashable, Any]]:
     return rows
 
 
-def _cause_blocks(causes: Causes, shown: int) -> Iterator[Block]:
+def _cause_blocks(causes: Causes, doubtful: Sequence[ItemToRead], shown: int) -> Iterator[Block]:
     missed = "missed {} of {}" if causes.on_gold else "was not in the majority on {} of {}"
     noun = "gold item" if causes.on_gold else "item"
     annotators = [
@@ -132,7 +143,9 @@ def _cause_blocks(causes: Causes, shown: int) -> Iterator[Block]:
     if pairs and shown:
         yield Text(f"Most mixed up: {joined(pairs)}.")
     on_gold = shown if causes.on_gold else 0
-    yield items_table("Gold that the consensus missed", causes.missed_gold, on_gold)
+    listed = {one.item for one in doubtful}
+    missed_gold = [one for one in causes.missed_gold if one.item not in listed]
+    yield items_table("Gold that the consensus missed", missed_gold, on_gold)
     yield items_table("Disputed items to read", causes.disputed_items, ROWS_SHOWN)
 
 
@@ -144,6 +157,8 @@ def _batch_table(frame: pd.DataFrame) -> Table:
         "status": frame["status"],
         "items": map(whole, frame["n_items"]),
     }
+    if frame["n_owed"].any():
+        columns["still out"] = map(whole, frame["n_owed"])
     if "accuracy" in measured:
         columns["gold"] = map(whole, frame["n_gold"])
     for name in measured:
@@ -210,13 +225,12 @@ def _recent_blocks(result: Monitoring, recent: Recent) -> Iterator[Block]:
 
 def _warnings(result: Monitoring) -> Iterator[str]:
     """What could make the status wrong."""
-    yield from (note for note in result.annotations.notes if isinstance(note, AssumedOrder))
     recent = result.recent
     if recent and result.status != "ok" and recent.n_short > recent.scores.n_gold / 10:
         yield (
             f"Fewer answers than usual stand behind {recent.n_short:,} of the"
             f" {counted(recent.scores.n_gold, 'gold item')}, which lowers the vote's accuracy."
-            " Is some work still out?"
+            " Some may have been skipped, set aside or not returned."
         )
 
 
@@ -225,6 +239,17 @@ def _notes(result: Monitoring) -> Iterator[str]:
         yield NOT_THE_REAL_MIX
         if tied := result.recent.scores.n_tied:
             yield f"A tied vote counts as a miss ({counted(tied, 'item')} of the recent gold)."
+    if result.annotations.keys is not None and result.recent:
+        yield (
+            "Each batch keeps the gold in its key, whatever the gold file says now. To mark"
+            " batches again after a correction, add --gold."
+        )
+    is_one_gold = result.annotations.keys is None and result.annotations.earlier_gold is None
+    if is_one_gold and any(pilot.n_failing for pilot in result.pilots[:-1]):
+        yield (
+            "Every version is marked against the same gold. If a rule changed, give the gold a"
+            " column 'instructions' that says from which version each label holds."
+        )
     by_source: dict[str, list[str]] = {}
     for name, threshold in result.bars.items():
         setting = f"{name.replace('_', '-')} {threshold.value:g}"
@@ -238,6 +263,11 @@ def _notes(result: Monitoring) -> Iterator[str]:
 
 def _next_step(result: Monitoring) -> str:
     latest = result.batches[-1]
+    if result.doubtful_gold and latest.status != "ok":
+        return "check the gold above. If it is wrong, correct it and run this again with --gold."
+    if latest.status != "alert" and len(result.owed):
+        handing = ", or hand it to others with `labnoise reassign`" * bool(result.annotations.keys)
+        return f"collect the work that is still out{handing}."
     if not latest.findings:
         return "give --gold or --key, or set --min-kappa or --max-disagreement."
     worst = latest.findings[0]

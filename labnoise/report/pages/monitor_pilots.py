@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from labnoise.labelling.monitor.causes import ItemToRead
 from labnoise.labelling.monitor.pilots import Change, Pilot
-from labnoise.report.blocks import Block, Table, Text
+from labnoise.report.blocks import Block, Text
+from labnoise.report.items import items_table
 from labnoise.report.wording import counted, joined, rate_name, with_interval
 
 MAX_NAMED = 3
@@ -22,14 +22,6 @@ def pilot_blocks(pilots: Sequence[Pilot]) -> Iterator[Block]:
         yield Text(" ".join(filter(None, sentences)))
         shown = MAX_NAMED if pilot is pilots[-1] else 0
         yield items_table(f"Gold that fails under '{pilot.version}'", pilot.failing_items, shown)
-
-
-def items_table(title: str, items: Sequence[ItemToRead], terminal_rows: int) -> Table:
-    columns = {"item": [str(one.item) for one in items]}
-    if any(one.gold is not None for one in items):
-        columns["gold"] = ["" if one.gold is None else str(one.gold) for one in items]
-    columns["votes"] = [", ".join(f"{label} ×{n}" for label, n in one.votes) for one in items]
-    return Table.of(title, columns, terminal_rows)
 
 
 def _verdict(pilot: Pilot) -> str:

@@ -11,6 +11,7 @@ from labnoise.report.blocks import Block, Report, Table, Text
 from labnoise.report.wording import counted, joined, percent
 
 ANNOTATORS_SHOWN = 12
+CLASSES_SHOWN = 8
 
 
 def build(result: Plan) -> Report:
@@ -23,6 +24,7 @@ def build(result: Plan) -> Report:
     pool = result.gold_by_class
     blocks: list[Block] = [
         *(Text(warning, "warning") for warning in _warnings(result)),
+        Text(" ".join(_rules_and_team(result))),
         _load_table(result),
         Table(
             "Gold by class",
@@ -43,6 +45,10 @@ def as_json(result: Plan) -> dict[str, Any]:
         "per_task": result.per_task,
         "cap": result.cap,
         "again": result.again,
+        "instructions": result.instructions,
+        "classes": result.classes,
+        "joined": result.joined,
+        "left": result.left,
         "annotators": result.frame,
         "gold_by_class": result.gold_by_class,
         "warnings": list(_warnings(result)),
@@ -72,6 +78,20 @@ def _load_row(row: dict[Hashable, Any]) -> list[str]:
     record = "new" if row["new"] else ", ".join(filter(None, [accuracy, row["concern"]]))
     counts = [f"{row[name]:,}" for name in ("n_items", "n_gold")]
     return [row["annotator"], *counts, percent(row["share"]), record]
+
+
+def _rules_and_team(result: Plan) -> Iterator[str]:
+    if result.instructions:
+        yield f"Instructions: {result.instructions}."
+    if not result.classes:
+        yield "The lists offer no classes; name them with --classes."
+    else:
+        source = "" if result.classes_named else ", as in the gold; --classes names others"
+        yield f"The lists offer {joined(result.classes, CLASSES_SHOWN)}{source}."
+    if result.joined:
+        yield f"New on the team: {joined(result.joined, ANNOTATORS_SHOWN)}."
+    if result.left:
+        yield f"Off the team, or not active: {joined(result.left, ANNOTATORS_SHOWN)}."
 
 
 def _warnings(result: Plan) -> Iterator[str]:

@@ -50,7 +50,7 @@ def read(table: pd.DataFrame, roles: Roles, notes: list[str]) -> pd.DataFrame:
         long |= {"time": created, "seconds": seconds_each(started, created, page)}
     notes.append(f"Read the question {question!r} of an Appen report.")
     named = {role: x for role, x in roles.optional(table).items() if role in roles.named}
-    return pd.DataFrame({**long, **named})
+    return pd.DataFrame({**long, **named, **roles.about_items(table, [question])})
 
 
 def _questions(table: pd.DataFrame) -> list[str]:

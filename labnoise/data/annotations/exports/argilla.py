@@ -39,7 +39,7 @@ def read(table: pd.DataFrame, roles: Roles, notes: list[str]) -> pd.DataFrame:
     about = table.assign(**_inside(table, "metadata"), **_inside(table, "fields"))
     ids = about[roles.item_columns(about, "id", "external_id")]
     items = as_ids(ids) if ids.shape[1] and ids.notna().all(axis=None) else about.index.to_series()
-    per_record = {"item": items, **roles.optional(about)}
+    per_record = {"item": items, **roles.optional(about), **roles.about_items(about)}
     long = pd.DataFrame({role: x.array[list(records)] for role, x in per_record.items()})
     cells = zip(values, long["item"], statuses, strict=True)
     labels = as_series([None if status else one_label(x, item) for x, item, status in cells])

@@ -48,7 +48,7 @@ def read(table: pd.DataFrame, roles: Roles, notes: list[str]) -> pd.DataFrame:
     # Each member's file lists every example, whether or not they labelled it.
     status = trimmed(labels).isna().map({True: NO_ANSWER})
     long = {"item": items, "annotator": annotators, "label": labels, "status": status}
-    return pd.DataFrame({**long, **roles.optional(table)})
+    return pd.DataFrame({**long, **roles.optional(table), **roles.about_items(table)})
 
 
 def _label(cell: object) -> object:

@@ -18,13 +18,14 @@ from labnoise.data.annotations.roles import (
     DRAFTS,
     EDITED,
     GROUND_TRUTH,
+    LISTED_FOR,
     NO_ANSWER,
     PREDICTIONS,
     REJECTED,
     SKIPPED,
     Roles,
 )
-from labnoise.data.tables.cells import as_series, is_nested
+from labnoise.data.tables.cells import as_series, as_text, is_nested
 from labnoise.data.tables.columns import folded_name
 from labnoise.errors import InputError, listed, unknown_name
 
@@ -66,11 +67,15 @@ def read(table: pd.DataFrame, roles: Roles, notes: list[str]) -> pd.DataFrame:
         about[f"{DATA}project"] = projects
     per_task = items_and_data(about, ids, roles)
     per_answer = {name: x.array[long["task"]] for name, x in per_task.items() if name not in long}
-    asked = roles.named.get("annotator", "annotator")
+    asked = folded_name(roles.named.get("annotator", ""))
+    is_work_list = {"item", "annotator"} <= set(about.columns)
     if roles.is_by_source(table):
         long["annotator"] = roles.whole_table(long)
-    elif folded_name(asked) not in ("annotator", "completedby"):
-        raise unknown_name("--annotator choice", asked, ["completed_by", "file"])
+    elif asked not in ("", "annotator", "completedby"):
+        raise unknown_name("--annotator choice", roles.named["annotator"], ["completed_by", "file"])
+    elif is_work_list and asked != "completedby":
+        names = pd.Series(as_text(about["annotator"]).array[long["task"]])
+        long["annotator" if asked else LISTED_FOR] = names.where(long["annotator"].notna())
     notes.append(f"Read the question {question!r} of a Label Studio export.")
     return with_statuses(long.assign(question=question, **per_answer), notes).drop(columns="task")
 

@@ -13,6 +13,7 @@ from labnoise.data.annotations.exports.label_studio_tasks import (
     items_and_data,
     with_statuses,
 )
+from labnoise.data.annotations.keys import CHOICES
 from labnoise.data.annotations.roles import NO_ANSWER, Roles
 from labnoise.data.tables.cells import as_series, as_text, trimmed
 from labnoise.data.tables.columns import as_list, column_named, find_column
@@ -39,6 +40,7 @@ def read(table: pd.DataFrame, roles: Roles, notes: list[str]) -> pd.DataFrame:
         known = [
             *(x.name for x in roles.optional(rest).values()),
             *(find_column(rest, x) for x in asked),
+            *([CHOICES] if roles.has_key else []),
         ]
         unknown = rest.drop(columns=known, errors="ignore")
         question = _question(unknown, own["id"], own["annotation_id"])

@@ -4,6 +4,7 @@ from typing import Any
 
 import pandas as pd
 
+from labnoise.data.annotations.keys import CHOICES
 from labnoise.data.annotations.roles import GROUND_TRUTH, Roles, as_ids
 from labnoise.data.tables.cells import as_text, is_nested, narrowed
 from labnoise.errors import InputError, flags
@@ -33,7 +34,7 @@ def items_and_data(data: pd.DataFrame, ids: pd.Series, roles: Roles) -> dict[str
             if as_text(column.head(1)).str.contains(UPLOAD, na=False).any():
                 data[name] = fields[name] = as_text(column).str.replace(UPLOAD, "", regex=True)
     data = data.rename(columns={f"{DATA}project": "project"})
-    optional = roles.optional(data)
+    optional = roles.optional(data) | roles.about_items(data, [CHOICES])
     if "item" in roles.named:
         about = pd.DataFrame({"id": ids, **data})
         about = about.assign(**{f"{DATA}{name}": column for name, column in about.items()})

@@ -32,7 +32,8 @@ def read(table: pd.DataFrame, roles: Roles, notes: list[str]) -> pd.DataFrame:
     inputs, questions = _part(table, INPUT), _questions(table)
     about = table.assign(**inputs)
     shared = {
-        **roles.optional(about if "gold" in roles.named else table),
+        **roles.optional(about if roles.named.keys() & {"gold", "by"} else table),
+        **roles.about_items(about, table.columns),
         **{role: table[at] for role, name in OTHERS.items() if (at := find_column(table, name))},
         "annotator": roles.annotators(table, table[find_column(table, "WorkerId")]),
         "status": rejected.map({True: REJECTED}),

@@ -62,7 +62,7 @@ def read(table: pd.DataFrame, roles: Roles, notes: list[str]) -> pd.DataFrame:
         notes.append(f"Read accept or reject for the question {question!r} of a Prodigy export.")
     long = pd.DataFrame(
         {**roles.optional(about), "item": items, "annotator": annotators, "label": labels}
-    ).assign(status=status, question=question, session=sessions)
+    ).assign(status=status, question=question, session=sessions, **roles.about_items(about))
     tasks = as_text(column("_task_hash"))
     _refuse_several_tasks(long.assign(task=tasks)[status.isna()])
     if "_timestamp" in table:

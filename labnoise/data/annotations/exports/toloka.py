@@ -41,7 +41,9 @@ def read(table: pd.DataFrame, roles: Roles, notes: list[str]) -> pd.DataFrame:
             start, end = parse_dates(started)[0], parse_dates(submitted)[0]
             long["seconds"] = seconds_each(start, end, table[PAGE])
     notes.append(f"Read the question {question!r} of Toloka results.")
-    return pd.DataFrame({**long, **roles.optional(about)})
+    return pd.DataFrame(
+        {**long, **roles.optional(about), **roles.about_items(about, table.columns)}
+    )
 
 
 def _fields(table: pd.DataFrame, prefix: str) -> dict[str, pd.Series]:

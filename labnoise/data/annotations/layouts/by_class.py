@@ -26,6 +26,7 @@ def read_counts(table: pd.DataFrame, roles: Roles, notes: list[str]) -> pd.DataF
     classes = np.tile(np.arange(len(names)), len(table)).repeat(counts.ravel())
     labels = _class_names(names).take(classes)
     per_row = {"item": row_items(table, roles, names), **roles.optional(table)}
+    per_row |= roles.about_items(table, [per_row["item"].name])
     return unnamed_votes(labels, counts.sum(axis=1), per_row)
 
 

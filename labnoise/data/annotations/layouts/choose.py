@@ -5,6 +5,7 @@ from itertools import product
 
 import pandas as pd
 
+from labnoise.data.annotations.content import likely_content
 from labnoise.data.annotations.exports.exports import EXPORTS, export_of
 from labnoise.data.annotations.layouts import by_class, lists, long, wide
 from labnoise.data.annotations.layouts.names import PERSON_ID, is_named
@@ -72,12 +73,13 @@ def answer_headers(**named: str | None) -> Headers:
 
 
 def used_columns(names: list[str], roles: Roles) -> list[str]:
-    """Of a table that is plainly long, only those with a role; of any other, all."""
+    """Of a table that is plainly long, those with a role and the text; of any other, all."""
     table = pd.DataFrame(columns=names)
     if (
         roles.layout
         or roles.columns
         or roles.where
+        or roles.show
         or len(set(names)) < len(names)
         or export_of(table, roles)
     ):
@@ -92,8 +94,9 @@ def used_columns(names: list[str], roles: Roles) -> list[str]:
     others = (
         [*optional, find_column(table, *long.GOLD_NAMES), find_column(table, "status"), names[0]]
         if None not in used
-        else names
+        else list(names)
     )
+    others += likely_content(name for name in names if name not in [*used, *optional])
     return [name for name in names if name in used or name in others]
 
 

@@ -30,6 +30,7 @@ def read(table: pd.DataFrame, roles: Roles, notes: list[str]) -> pd.DataFrame:
     sizes = np.array([len(cell) for cell in answers])
     labels = as_series([label for cell in answers for label in cell])
     per_row = {"item": row_items(table, roles, [name]), **roles.optional(table)}
+    per_row |= roles.about_items(table, [name, per_row["item"].name, roles.named.get("annotator")])
     notes.append(f"Read the lists of answers in {name!r}.")
     long = unnamed_votes(labels, sizes, per_row)
     if people is None:

@@ -43,6 +43,7 @@ def with_owners(table: pd.DataFrame, roles: Roles, taken: object = None) -> pd.D
     if annotators.name in items or (taken is not None and taken in (annotators.name, *items)):
         raise InputError("--item, --annotator and --label must name three different columns.")
     columns = {"item": as_ids(table[items]), "annotator": annotators, **roles.optional(table)}
+    columns |= roles.about_items(table, [taken, annotators.name, *items])
     return pd.DataFrame(columns, copy=False)
 
 

@@ -38,7 +38,7 @@ def read(table: pd.DataFrame, roles: Roles, notes: list[str]) -> pd.DataFrame:
     per_row = {"item": row_items(table, roles, names), **_per_row(table, roles, notes)}
     notes.append(f"Read a column per annotator: {listed(names, 6)}.")
     used = [*names, *(column.name for column in per_row.values()), *roles.item_columns(table)]
-    long = melted(roles.filled(table[names]), "annotator", per_row)
+    long = melted(roles.filled(table[names]), "annotator", per_row | roles.about_items(table, used))
     if "annotator" in roles.named:
         used += (people := _paired(table, roles, "annotator", names))
         long["annotator"] = _cell_by_cell(table[people], long)

@@ -1,0 +1,1 @@
+"""`labnoise reassign`. Its function is in `reassign.py`, beside its parts."""
