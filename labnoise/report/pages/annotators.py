@@ -104,6 +104,8 @@ def _finding(frame: pd.DataFrame, named: pd.DataFrame, judged: pd.DataFrame) -> 
     if judged["judged"].max() < MIN_ANSWERS:
         kind = "gold answers" if (judged["against"] == "gold").all() else "checked answers"
         return f"Too few {kind} to judge anyone yet: it takes {MIN_ANSWERS} from an annotator."
+    frame = frame[frame[ACTIVE] | (frame["judged"] >= MIN_ANSWERS)] if ACTIVE in frame else frame
+    team = counted(len(frame), "annotator")
     if len(unknown := frame["annotator"][frame["judged"] < MIN_ANSWERS]):
         names = joined([*map(str, unknown)], ANNOTATORS_IN_FINDING)
         return (

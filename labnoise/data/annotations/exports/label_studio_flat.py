@@ -43,7 +43,9 @@ def read(table: pd.DataFrame, roles: Roles, notes: list[str]) -> pd.DataFrame:
             *([CHOICES] if roles.has_key else []),
         ]
         unknown = rest.drop(columns=known, errors="ignore")
-        question = _question(unknown, own["id"], own["annotation_id"])
+        # Work lists make a task for each person's copy of an item.
+        items = rest.get("item", own["id"]) if roles.has_key else own["id"]
+        question = _question(unknown, items, own["annotation_id"])
     per_task = items_and_data(rest.drop(columns=question, errors="ignore"), own["id"], roles)
     labels = table[question]
     if labels.dtype.kind not in "iufb":
