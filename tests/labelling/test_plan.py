@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from labnoise import InputError, plan
+from labnoise import InputError, as_annotations, plan, reassign
 from tests.support.answers import annotator_names, items, tasks
 
 GOLD = items("g", 300)
@@ -216,3 +216,25 @@ def test_planning_again_gives_the_same_and_counts_nothing_twice():
     again = planned(tasks(60, "t0-")[::-1], ledger=last.ledger, **shuffled)
     assert (again.again, again.batch, again.ledger) == (True, "batch-1", last.ledger)
     pd.testing.assert_frame_equal(everything(again), everything(first))
+
+
+@pytest.mark.parametrize("usual", [0, 1, 3, 6])
+@pytest.mark.parametrize("beside", [[], [20]])
+def test_one_miss_in_thirty_hardly_moves_the_work(usual, beside):
+    misses = np.array([usual + 1, *[usual] * 4, max(usual - 1, 0), *beside])
+    team = {"annotator": annotator_names(len(misses)), "accuracy": 1 - misses / 30, "judged": 30}
+    load = planned(team=pd.DataFrame(team), per_task=2).frame["n_items"]
+    assert load[1] / load[0] < 1.15
+    assert load[5] / load[1] < 1.15
+
+
+def test_work_is_handed_over_without_files():
+    first = planned(gold_items=10)
+    returned = [work.assign(label="cat") for name, work in first.lists.items() if name != "a1"]
+    given = {"key": first.key, "ledger": first.ledger, "lists": list(first.lists.values())}
+    handed = reassign(returned, owed_by="a1", team=annotator_names(8), **given)
+    work = pd.concat(handed.lists.values())
+    assert sorted(work["item"]) == sorted(first.lists["a1"]["item"])
+    done = as_annotations([*returned, work.assign(label="cat")], key=[first.key, handed.key])
+    assert done.progress.owed.empty
+    assert set(np.bincount(done.item.codes)) == {3}

@@ -170,7 +170,7 @@ def as_annotations(
     if annotations.has_many_repeats or annotations.is_unanimous:
         refuse_other_readings(tables, roles, repeats=annotations.has_many_repeats)
     with naming(source):
-        if classes is None:
+        if classes is None and keys is None:
             _refuse_ticks(annotations, is_wide="wide" in long)
         if scale is None and order is None:
             refuse_scores_as_classes(annotations.label.names)

@@ -20,7 +20,9 @@ def build(result: Reassignment) -> Report:
         )
         for why, count in result.stuck.items()
     ]
-    columns = {"batch": frame["batch"], "from": frame["owed"], "to": frame["annotator"].fillna("")}
+    columns = {"batch": frame["batch"], "from": frame["owed"]}
+    if result.lists:
+        columns["to"] = frame["annotator"]
     table = Table.of("Work", {**columns, "answers": map(whole, frame["answers"])}, TERMINAL_ROWS)
     blocks.append(table)
     if result.files:
