@@ -189,6 +189,7 @@ class AnnotationSource(LabelledFile):
             **reading,
         )
         about = {"show": reading.pop("show", None), "has_tasks": bool(reading.pop("tasks", None))}
+        about["has_key"] = bool(self.key)
         roles = Roles.of({**named, **reading, "gold": self.gold_column}, **layout, **about)
         annotations = convert(read(wanted=partial(used_columns, roles=roles)))
         # One of the columns that were skipped may explain either.

@@ -1,11 +1,12 @@
 """The table that `--by` adds to a report."""
 
 from collections.abc import Iterable, Iterator
+from math import isnan
 
 import pandas as pd
 
 from labnoise.report.blocks import Block, Table
-from labnoise.report.wording import cell, decimal, percent, whole
+from labnoise.report.wording import DASH, cell, decimal, percent, whole
 from labnoise.stats.estimate import Estimate
 
 TERMINAL_ROWS = 30
@@ -39,6 +40,8 @@ def subsets_table(
 
 
 def _with_interval(name: str, value: float, low: float, high: float) -> str:
+    if isnan(value):
+        return DASH
     is_coefficient = name in COEFFICIENTS
     text = cell(Estimate.of(value, low, high), decimal if is_coefficient else percent)
     return text + ", too few to judge" * bool(high - low > TOO_WIDE * (1 + is_coefficient))

@@ -194,3 +194,70 @@ def test_a_programme_of_format_1_carries_on(cli, tmp_path, monkeypatch):
     assert {one["batch"] for one in cli("monitor", "lists", *KEY, "--json").json["owed"]} == {
         "again"
     }
+
+
+def rewrite(path, to=None, **columns):
+    read_table(path).assign(**columns).to_csv(to or path, index=False)
+
+
+def test_lists_without_gold_still_know_their_classes(office):
+    week(office, "one", "--gold-items", 0, "--per-task", 1)
+    rewrite("lists/one/ann.csv", label=lambda work: ["ask Maria", *work["label"][1:]])
+    found = office.run("consensus", "--json").json
+    assert (found["n_unlabelled"], found["input"]["strays"][0]["label"]) == (1, "ask Maria")
+
+
+def test_a_tasks_own_status_is_not_the_answers(office):
+    for name in ("gold.csv", office.tasks("one")):
+        rewrite(name, status="skipped")
+    office.plan("one.csv")
+    office.fill("batch-1")
+    assert office.run("consensus", "--json").json["input"]["n_answers"] == 3 * 90
+
+
+def test_a_batch_does_not_borrow_an_ok_that_its_answers_belie(office):
+    week(office, "one", "--gold-items", 100)
+    week(office, "unusable")
+    week(office, "random", "--gold-items", 0)
+    for name, label in zip(TEAM, ["cat", "dog", "fox", "owl"], strict=True):
+        rewrite(f"lists/unusable/{name}.csv", label="?")
+        rewrite(f"lists/random/{name}.csv", label=label)
+    assert office.statuses() == {"one": "ok", "unusable": "unsure", "random": "unsure"}
+
+
+def test_the_team_file_survives_a_run_without_the_key(office, cli):
+    week(office, "one")
+    office.edit_team(add=["eve"], remove=["dee"])
+    cli("annotators", "lists", "--out", "team.csv")
+    assert sorted(read_table("team.csv")["annotator"]) == ["ann", "bob", "cyd", "eve"]
+    with pd.ExcelWriter("team.xlsx") as book:
+        pd.read_csv("team.csv").to_excel(book, sheet_name="Team", index=False)
+        pd.DataFrame({"note": ["ask about rates"]}).to_excel(book, sheet_name="Notes", index=False)
+    assert "several sheets" in office.run("annotators", "--out", "team.xlsx").err
+
+
+def test_a_list_sent_again_under_another_name_is_no_second_vote(office):
+    week(office, "one")
+    rewrite("lists/one/dee.csv", "lists/one/again.csv", annotator="Dee Smith")
+    assert office.run("consensus", "--json").json["input"]["n_answers"] == 3 * 90
+    rewrite("lists/one/dee.csv", "lists/one/again.csv", annotator="D. S.")
+    assert "may or may not be one person" in office.run("consensus").err
+    merged = office.run("consensus", "--json", "--spellings", "merge").json
+    assert merged["input"]["n_answers"] == 3 * 90
+
+
+def test_a_preferred_list_can_withdraw_an_answer(office):
+    week(office, "one", "--per-task", 1, "--gold-items", 0)
+    rewrite("lists/one/dee.csv", "lists/one/dee_v2.csv", label=lambda x: ["?", *x["label"][1:]])
+    found = office.run("consensus", "--json", "--prefer", "*_v2*").json
+    assert (found["n_unlabelled"], len(found["input"]["strays"])) == (1, 1)
+
+
+def test_edits_to_one_list_get_a_way_out(office):
+    week(office, "one")
+    work = read_table("lists/one/dee.csv")
+    work.rename(columns={"label": "Category"}).to_csv("lists/one/dee.csv", index=False)
+    assert office.run("monitor", "--label", "Category", "--json").json["owed"] == []
+    for item in (None, "changed"):
+        work.assign(item=[item, *work["item"][1:]]).to_csv("lists/one/dee.csv", index=False)
+        assert "lists/one/dee.csv" in office.run("monitor").err

@@ -11,6 +11,9 @@ OVER_NEW_YEAR = [
     ["21/12", "28/12", "04/01", "11/01"],
     ["Nov", "Dec", "Jan", "Feb"],
     [11, 12, 1, 2],
+    ["1221", "1228", "0104", "0111"],
+    ["21122026", "28122026", "04012027", "11012027"],
+    ["b_21-12-26", "b_28-12-26", "b_04-01-27", "b_11-01-27"],
 ]
 NO_ORDER = [["pilot", "main", "extra", "last"], [1, 2, 3, None]]
 
@@ -46,6 +49,8 @@ def test_doubtful_names_get_a_question_where_the_order_matters(names):
     [
         [9, 10, 11, 12],
         [1, 2, 30, 100],
+        [1001, 1002, 1003, 1004],
+        [20261221, 20261228, 20270104, 20270111],
         ["2026-W51", "2026-W52", "2027-W01", "2027-W02"],
         ["W51 2026", "W52 2026", "W1 2027", "W2 2027"],
         ["Q3 2026", "Q4 2026", "Q1 2027", "Q2 2027"],
@@ -70,3 +75,9 @@ def test_a_late_list_moves_no_batch():
 def test_an_order_that_lacks_a_batch_is_refused():
     with pytest.raises(InputError, match="--batch-order lacks 'pilot'"):
         as_annotations(falling(NO_ORDER[0])[0], batch_order="main,extra,last")
+
+
+def test_quarters_start_again_at_new_year():
+    answers, gold = falling(["Q4", "Q4", "Q4", "Q1"])
+    with pytest.raises(InputError, match="--batch-order Q4,Q1"):
+        monitor(answers, gold=gold, config=False)

@@ -62,3 +62,9 @@ def test_a_class_that_was_forgotten_in_the_list_gets_a_question():
 
 def test_a_typo_that_was_corrected_since_is_not_listed():
     assert strays(answers(("t0", "ann", "biling")), gold=GOLD) == []
+
+
+def test_one_persons_abbreviations_are_set_aside_however_many():
+    table = answers()
+    table["label"] = table["label"].mask(table["annotator"] == "ann", table["label"].str[:3])
+    assert strays(table, gold=GOLD) == ["bil", "del", "ret"]

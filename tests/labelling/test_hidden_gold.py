@@ -73,6 +73,7 @@ def honest_columns(rng, classes):
         ],
         "path": [f"img/{number}.jpg" for number in rng.integers(10**6, size=size)],
         "amount": (rng.lognormal(0, 1, size) * 100 ** (classes == 3)).round(2).astype(str),
+        "deck": np.where(classes == 3, "B", rng.choice(["C", "D"], size)),
         "country": [f"c{number}" for number in rng.zipf(2, size) % 30],
         "note": rng.choice(np.array(["urgent", "seen twice", None]), size, p=[0.05, 0.02, 0.93]),
     }

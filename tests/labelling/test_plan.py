@@ -231,7 +231,7 @@ def test_one_miss_in_thirty_hardly_moves_the_work(usual, beside):
 def test_work_is_handed_over_without_files():
     first = planned(gold_items=10)
     returned = [work.assign(label="cat") for name, work in first.lists.items() if name != "a1"]
-    given = {"key": first.key, "ledger": first.ledger, "lists": list(first.lists.values())}
+    given = {"key": first.key, "ledger": first.ledger, "lists": first.lists}
     handed = reassign(returned, owed_by="a1", team=annotator_names(8), **given)
     work = pd.concat(handed.lists.values())
     assert sorted(work["item"]) == sorted(first.lists["a1"]["item"])

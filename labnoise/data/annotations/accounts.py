@@ -1,9 +1,10 @@
 """Give a tool's accounts the names that the work lists have for those people."""
 
-import numpy as np
 import pandas as pd
 
+from labnoise.data.annotations.ids import CHOICES
 from labnoise.data.annotations.keys import Keys, assigned_in
+from labnoise.data.annotations.layouts.names import words_of
 from labnoise.data.annotations.roles import LISTED_FOR
 from labnoise.data.tables.cells import as_text, distinct, recoded, trimmed
 from labnoise.data.tables.coded import GAP, code_ids
@@ -14,7 +15,9 @@ MOSTLY = 0.5
 CLEARLY_MORE = 0.1  # of an account's answers, on one person's items than on anyone else's
 
 
-def with_team_names(answers: pd.DataFrame, keys: Keys | None, notes: list[str]) -> pd.DataFrame:
+def with_team_names(
+    answers: pd.DataFrame, keys: Keys | None, notes: list[str], spellings: str | None
+) -> pd.DataFrame:
     """An account is the person whose list it answered, so a stray answer stays its author's."""
     if LISTED_FOR in answers:
         answers = _by_lists(answers, notes)
@@ -26,9 +29,17 @@ def with_team_names(answers: pd.DataFrame, keys: Keys | None, notes: list[str]) 
     names = as_text(written).mask(found != GAP, team.decode(found))
     answers = answers.assign(annotator=names.array.take(codes, allow_fill=True))
     unknown = recoded(codes, (found == GAP).astype(int)) == 1
-    if "record" in answers and LISTED_FOR not in answers and unknown.any():
-        answers = _by_keys(answers, unknown, assigned, notes)
-    return answers
+    if LISTED_FOR in answers or not unknown.any():
+        return answers
+    rows = answers.loc[unknown & (answers["key_row"] != GAP), ["key_row", "annotator"]]
+    rows = rows.set_axis(["row", "account"], axis=1)
+    pairs = rows.merge(assigned.rename(columns={"annotator": "name"}))
+    if "record" not in answers:
+        return answers if spellings == "keep" else _resigned(answers, pairs, rows, notes, spellings)
+    # A flat export overwrites the lists' names, but the key knows whose items each account did.
+    shared = pairs[["account", "name"]].value_counts()
+    matches = _clear_matches(shared, rows["account"], answers["annotator"][~unknown])
+    return _renamed(answers, matches, rows["account"], notes)
 
 
 def _by_lists(answers: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
@@ -54,15 +65,38 @@ def _by_lists(answers: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     return _renamed(answers, names, free["account"], notes)
 
 
-def _by_keys(
-    answers: pd.DataFrame, unknown: np.ndarray, assigned: pd.DataFrame, notes: list[str]
+def _resigned(
+    answers: pd.DataFrame,
+    pairs: pd.DataFrame,
+    rows: pd.DataFrame,
+    notes: list[str],
+    spellings: str | None,
 ) -> pd.DataFrame:
-    """A flat export overwrites the lists' names, but the key knows whose items each account did."""
-    rows = answers.loc[unknown & (answers["key_row"] != GAP), ["key_row", "annotator"]]
-    rows = rows.set_axis(["row", "account"], axis=1)
-    pairs = rows.merge(assigned.rename(columns={"annotator": "name"}))[["account", "name"]]
-    names = _clear_matches(pairs.value_counts(), rows["account"], answers["annotator"][~unknown])
-    return _renamed(answers, names, rows["account"], notes)
+    """A list under a name that no plan has: its owner's full name, or a stand-in's."""
+    people, totals = answers["annotator"], rows["account"].value_counts()
+    shared = pairs[["account", "name"]].value_counts().rename("n").reset_index()
+    for written, found in shared[shared["n"] == shared["account"].map(totals)].groupby("account"):
+        owners = found["name"].tolist()
+        alike = [name for name in owners if set(words_of(name)) <= set(words_of(written))]
+        is_same = len(alike) == 1 or (len(owners) == 1 and spellings == "merge")
+        if len(owners) > 1 and not is_same:
+            continue
+        owner, rows_done = (alike or owners)[0], rows["row"][rows["account"] == written]
+        has_answered = (
+            (people == owner) & answers["key_row"].isin(rows_done) & answers["label"].notna()
+        )
+        if is_same:
+            notes.append(f"Read {written!r}, who answered the list of {owner!r}, as that person.")
+            people = people.mask(people == written, owner)
+        elif has_answered.sum() > MOSTLY * len(rows_done):
+            raise InputError(
+                f"The list of {owner!r} was answered again under the name {written!r}, which no"
+                " plan has. These may or may not be one person.",
+                CHOICES,
+            )
+        else:
+            notes.append(f"{written!r}, whom no plan has, stood in for {owner!r}.")
+    return answers.assign(annotator=people)
 
 
 def _clear_matches(shared: pd.Series, accounts: pd.Series, taken: pd.Series) -> dict[str, str]:

@@ -24,7 +24,7 @@ from labnoise.data.annotations.joining import (
 )
 from labnoise.data.annotations.keys import apply_keys
 from labnoise.data.annotations.progress import progress_of
-from labnoise.data.annotations.repeats import drop_repeats
+from labnoise.data.annotations.repeats import drop_repeats, with_preferred
 from labnoise.data.annotations.roles import (
     EMPTY,
     PERIODS,
@@ -126,9 +126,14 @@ def as_annotations(
         long, *trusted = with_ids_matched([long, *trusted], spellings, ["item"])
     if batch in PERIODS and "batch" in long:
         batch = None  # a column of that very name
+    files = [source_of(table) or f"table {at}" for at, table in enumerate(tables, 1)]
     if keys is not None:
-        long = apply_keys(long, keys, own_batches="batch" in long and batch not in (None, "batch"))
-    long = with_team_names(long, keys, notes)
+        if long["item"].hasnans:
+            refuse_unowned(tables, roles, "item")
+        long = apply_keys(
+            long, keys, files, own_batches="batch" in long and batch not in (None, "batch")
+        )
+    long = with_preferred(with_team_names(long, keys, notes, spellings), files, prefer)
     setting = Setting(
         batch=batch,
         batch_order=as_list(batch_order or []),
@@ -136,7 +141,7 @@ def as_annotations(
         keys=keys,
         progress=progress_of(long, keys, is_whole=where is None),
         tasks=[*contents, *(trusted if show is None else ())],
-        files=[source_of(table) or f"table {at}" for at, table in enumerate(tables, 1)],
+        files=files,
     )
     trusted = without_missing([*trusted, *gold_in(long, notes)], missing)
     source = tables[0] if len(tables) == 1 else None
@@ -162,7 +167,7 @@ def as_annotations(
         if getattr(annotations, role).codes.min() == GAP:
             refuse_unowned(tables, roles, role)
     annotations = replace(
-        annotations if keep_repeats else drop_repeats(annotations, prefer),
+        annotations if keep_repeats else drop_repeats(annotations),
         strays=strays,
         keeps_repeats=keep_repeats,
         n_classes=_n_classes(order if classes is None else classes),

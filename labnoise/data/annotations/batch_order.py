@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
+from datetime import datetime
 from itertools import pairwise
 from typing import Any
 
@@ -17,9 +19,16 @@ from labnoise.stats.arrays import Floats, Ints
 
 UNNAMED = "(none)"
 MONTHS = "january february march april may june july august september october november december"
-# Weeks and months start again at New Year: the numbers near the end of each, and how many fit.
-CYCLES = ((49, 53), (11, 12))
-PERIOD_WORDS = {"", "w", "wk", "week", "cw", "kw", "m", "month", "q"}
+# Numbers that start again at New Year: from where they are near the end, how many there are, and
+# the gap that may just be a missing batch.
+WEEKS_AND_MONTHS, MONTH_NAMES, QUARTERS = ((49, 53, 2), (11, 12, 2)), ((1, 12, 1),), ((3, 4, 1),)
+PERIOD_WORDS = {"", "w", "wk", "week", "cw", "kw", "m", "month", "q", "quarter"}
+DATE_FORMATS = {
+    4: ("%m%d", "%d%m"),
+    6: ("%y%m%d", "%d%m%y", "%m%d%y"),
+    8: ("%d%m%Y", "%m%d%Y"),
+}
+MAX_YEARS = 5
 MAX_NAMES_SUGGESTED = 60
 
 
@@ -134,19 +143,27 @@ def _orders_by_name(coded: Coded, role: str) -> list[Ints]:
     if len(names) == 1 or (coded.names.dtype.kind == "f"):
         return [natural]
     if all(months := [_month(name) for name in names]):
-        return _numbered_orders(months, are_months=True)
+        orders = _numbered_orders(months, MONTH_NAMES)
+        # A whole year may have begun in any month.
+        return orders * 2 if sorted(months) == [(month,) for month in range(1, 13)] else orders
     numbers = [tuple(map(int, re.findall(r"[0-9]{1,18}", name))) for name in names]
     words = {re.sub(r"[\d\W_]+", "", name.lower()) for name in names}
     if len(words) == 1 and len(set(map(len, numbers))) == 1 and numbers[0]:
-        may_be_dates = role == "batch" and words <= PERIOD_WORDS
-        return _numbered_orders(numbers) if may_be_dates else [_sorted_by(_year_first(numbers))]
+        orders = [_sorted_by(_year_first(numbers))]
+        if role == "batch":
+            cycles = QUARTERS if words <= {"q", "quarter"} else WEEKS_AND_MONTHS
+            orders = _numbered_orders(numbers, cycles) if words <= PERIOD_WORDS else orders
+            orders += _orders_as_dates([re.sub(r"[^0-9]", "", name) for name in names])
+        return [np.array(order) for order in dict.fromkeys(map(tuple, orders))]
     if len(words) == 1 or len({re.sub(r"(\b|_)[a-z]$", "", x.lower()) for x in names}) == 1:
         return [natural]  # 1, 1.1 and 2; or batch a, batch b
     named = coded.codes[coded.codes != GAP]
     return [pd.unique(named), natural]
 
 
-def _numbered_orders(numbers: list[tuple[int, ...]], *, are_months: bool = False) -> list[Ints]:
+def _numbered_orders(
+    numbers: list[tuple[int, ...]], cycles: Sequence[tuple[int, int, int]]
+) -> list[Ints]:
     """Such as `52`, `W01 2026` or `12/25`."""
     dated = _year_first(numbers)
     orders = [_sorted_by(dated)]
@@ -157,14 +174,28 @@ def _numbered_orders(numbers: list[tuple[int, ...]], *, are_months: bool = False
     for order, at in zip(list(orders), (0, -1), strict=False):
         leading = [numbers[one][at] for one in order]
         gaps = [later - earlier for earlier, later in pairwise(leading)]
-        for near_end, length in [(1, 12)] if are_months else CYCLES:
-            over_new_year = max(leading[0] + length - leading[-1], 1 if are_months else 2)
+        for near_end, length, harmless in cycles:
+            over_new_year = max(leading[0] + length - leading[-1], harmless)
             if leading[0] > 0 and near_end <= leading[-1] <= length and max(gaps) > over_new_year:
                 orders.append(np.roll(order, -1 - int(np.argmax(gaps))))
-    if are_months and len(numbers) == 12:
-        orders.append(orders[0])  # a whole year may have begun in any month
-        return orders
-    return [np.array(order) for order in dict.fromkeys(tuple(order) for order in orders)]
+    return orders
+
+
+def _orders_as_dates(digits: list[str]) -> list[Ints]:
+    """One for each way in which the digits of all names are dates, as 281226 is."""
+    orders = []
+    for layout in DATE_FORMATS.get(len(digits[0]), ()) if len(set(map(len, digits))) == 1 else ():
+        with suppress(ValueError):
+            if "y" in layout.lower():
+                dates = [datetime.strptime(text, layout) for text in digits]
+                # Batches lie within a few years of each other.
+                if max(dates).year - min(dates).year <= MAX_YEARS:
+                    orders.append(_sorted_by(dates))
+            else:
+                dates = [datetime.strptime(f"2024{text}", f"%Y{layout}") for text in digits]
+                by_month = _numbered_orders([(one.month,) for one in sorted(dates)], MONTH_NAMES)
+                orders += [_sorted_by(dates)[order] for order in by_month]
+    return orders
 
 
 def _year_first(numbers: list[tuple[int, ...]]) -> list[tuple[int, ...]]:

@@ -35,7 +35,8 @@ class KeyHeader:
         position: How many batches had been planned when the key was written.
         handover: Its number, in the key of a hand-over.
         team_file: The name of the file that the `team` was read from.
-        classes: The allowed labels, if the user named them.
+        classes: Those that the lists offer.
+        are_all: The user named them, so there is no other. Otherwise they are the gold's.
     """
 
     position: int
@@ -43,6 +44,7 @@ class KeyHeader:
     team: Sequence[str] = ()
     team_file: str | None = None
     classes: Sequence[str] = ()
+    are_all: bool = False
 
     def as_column(self, n_rows: int) -> pd.Series:
         return pd.Series([json.dumps(vars(self), ensure_ascii=False)], dtype=TEXT).reindex(
@@ -88,9 +90,13 @@ class Keys:
         return version == version[self.place.argmax()]
 
     @property
-    def classes(self) -> Mapping[str, Sequence[str]]:
-        """By batch."""
-        return {batch: header.classes for batch, header in self.headers if header.classes}
+    def offers(self) -> Mapping[str, KeyHeader]:
+        """The header of each batch whose lists offer classes."""
+        return {batch: header for batch, header in self.headers if header.classes}
+
+    @property
+    def offered(self) -> list[str]:
+        return list(dict.fromkeys(name for one in self.offers.values() for name in one.classes))
 
 
 def is_key(table: pd.DataFrame) -> bool:
@@ -128,19 +134,23 @@ def read_keys(tables: Sequence[pd.DataFrame]) -> Keys:
     return Keys(key[~earlier].reset_index(drop=True), key[earlier].reset_index(drop=True), headers)
 
 
-def apply_keys(answers: pd.DataFrame, keys: Keys, *, own_batches: bool) -> pd.DataFrame:
+def apply_keys(
+    answers: pd.DataFrame, keys: Keys, files: Sequence[str], *, own_batches: bool
+) -> pd.DataFrame:
     """The answers under their real ids, each with its `key_row`, or `GAP` if no plan has it."""
     key = keys.table
     opaque = code_ids(key["item"])
     codes = match_ids(answers["item"], opaque)
     planned = codes != GAP
     own_batch = answers["batch"].notna().to_numpy() if "batch" in answers else np.False_
-    if (unknown := ~planned & ~own_batch).any():
+    if (unknown := ~planned & ~own_batch & answers["item"].notna().to_numpy()).any():
         unknown[unknown] = match_ids(answers["item"][unknown], code_ids(key["original"])) == GAP
     if unknown.any():
+        file = files[answers["source"][unknown].iloc[0] if "source" in answers else 0]
         raise InputError(
-            f"No key has the item {listed(answers['item'][unknown].unique(), 3)}. Pass the key of"
-            " every batch, or give answers from outside a plan a column named 'batch'."
+            f"{file}: No key has the item {listed(answers['item'][unknown].unique(), 3)}. Restore"
+            " the id if it was changed. Otherwise pass the key of every batch, or give answers from"
+            " outside a plan a column named 'batch'."
         )
     rows = np.argsort(opaque.codes)[codes[planned]]
     mapped = answers[planned].assign(item=key["original"].array[rows], key_row=rows)

@@ -26,11 +26,13 @@ class Progress:
             `row` of the keys. The annotator is `UNKNOWN` where nothing says who has the item.
         returned: `row` and `annotator` for each answer to a planned item, usable or not.
         roster: Everyone whom a plan gave work, and whether the latest one still had them.
+        is_whole: False if the user chose some of the rows, so that the others are not missing.
     """
 
     owed: pd.DataFrame = field(default_factory=lambda: NOTHING_OWED)
     returned: pd.DataFrame | None = None
     roster: Mapping[str, bool] = field(default_factory=dict)
+    is_whole: bool = True
 
     @property
     def owed_by_person(self) -> pd.DataFrame:
@@ -42,7 +44,6 @@ class Progress:
 
 
 def progress_of(answers: pd.DataFrame, keys: Keys | None, *, is_whole: bool) -> Progress:
-    """`is_whole` is False if the user chose some of the rows, so the others are not missing."""
     if keys is None:
         return Progress(_unfilled_lists(answers))
     is_listed = (answers["key_row"] != GAP) & answers["annotator"].notna()
@@ -57,7 +58,7 @@ def progress_of(answers: pd.DataFrame, keys: Keys | None, *, is_whole: bool) -> 
         batch=keys.batch.array[rows], item=as_text(keys.table["original"]).array[rows]
     )
     owed = owed.iloc[np.lexsort((rows, keys.place[rows]))].reset_index(drop=True)
-    return Progress(owed[NOTHING_OWED.columns], returned, _roster(keys, assigned, owed))
+    return Progress(owed[NOTHING_OWED.columns], returned, _roster(keys, assigned, owed), is_whole)
 
 
 def _is_returned(answers: pd.DataFrame) -> Bools:

@@ -1,5 +1,6 @@
 """One person, one vote: which answers count, where an item was answered more than once."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
 from pathlib import PurePath
@@ -16,29 +17,48 @@ from labnoise.data.annotations.units import (
     find_repeats,
     split_into_units,
 )
-from labnoise.data.tables.coded import GAP, Coded
+from labnoise.data.tables.cells import trimmed
+from labnoise.data.tables.coded import GAP, Coded, code_names
 from labnoise.errors import InputError, flags, listed, unknown_name
 from labnoise.stats.arrays import Bools, Ints
 
+OUTRANKED = "replaced by a file that --prefer names"
 OUTDATED = "under earlier instructions or gold"
 
 
-def drop_repeats(annotations: Annotations, prefer: Any = ()) -> Annotations:
-    """Within one batch and version. An answer in a file to `prefer` beats those in others."""
+def with_preferred(answers: pd.DataFrame, files: Sequence[str], prefer: Any) -> pd.DataFrame:
+    """Set aside each answer that the same person gave again in a file to `prefer`."""
+    patterns = [prefer] if isinstance(prefer, str | PurePath) else prefer
+    ranks = np.zeros(len(files), int)
+    for place, given in enumerate(patterns, 1):
+        path = PurePath(given).as_posix()
+        names = (f"/{PurePath(name).as_posix()}" for name in files)
+        is_match = [x.endswith(f"/{path}") or fnmatchcase(x, f"*/{path}") for x in names]
+        if not any(is_match):
+            raise unknown_name("--prefer file", given, files)
+        ranks[is_match] = place
+    if not ranks.any() or "source" not in answers:
+        return answers
+    rank = pd.Series(ranks[answers["source"]]).where(trimmed(answers["label"]).notna())
+    unit = [
+        code_names(cells).codes
+        for _, cells in answers.filter(["item", "annotator", "batch"]).items()
+    ]
+    status = answers.get("status", pd.Series(index=answers.index)).astype(object)
+    is_outranked = (rank < rank.groupby(unit).transform("max")) & status.isna()
+    return answers.assign(status=status.mask(is_outranked, OUTRANKED))
+
+
+def drop_repeats(annotations: Annotations) -> Annotations:
+    """Within one batch and version."""
     parts = [annotations.item, *annotations.context.values()]
-    source, time = annotations.source, annotations.time
-    preference = _preferences(source, [prefer] if isinstance(prefer, str | PurePath) else prefer)
-    found = find_repeats(
-        parts, annotations.annotator, annotations.label.codes, time, annotations.seconds, preference
-    )
+    annotator, label = annotations.annotator, annotations.label
+    found = find_repeats(parts, annotator, label.codes, annotations.time, annotations.seconds)
     if not found:
         return annotations
     kept = np.ones(annotations.n_answers, bool)
     kept[np.concatenate(list(found.values()))] = False
     notes = annotations.notes
-    if source is not None and preference is not None and REPLACED in found:
-        outranked = source.names[np.unique(source.codes[found[REPLACED]])]
-        notes += (f"Answers in {listed(outranked, 3)} gave way to those that --prefer names.",)
     if CONFLICTING in found:
         conflicts = annotations.take(found[CONFLICTING])
         _refuse_two_files(conflicts)
@@ -121,24 +141,6 @@ def _keeping(annotations: Annotations, kept: Bools, counts: dict[str, int]) -> A
         label=rest.label.without_unused() if is_plain else rest.label,
         set_aside={**before, **counts},
     )
-
-
-def _preferences(source: Coded | None, patterns: Any) -> Ints | None:
-    """For each answer, 0, or the place from 1 of the last pattern that its file matches."""
-    if not patterns:
-        return None
-    names = [] if source is None else source.names.tolist()
-    ranks = np.zeros(len(names), int)
-    for rank, given in enumerate(patterns, 1):
-        path = PurePath(given).as_posix()
-        is_match = [
-            text == path or text.endswith(f"/{path}") or fnmatchcase(f"/{text}", f"*/{path}")
-            for text in (PurePath(name).as_posix() for name in names)
-        ]
-        if not any(is_match):
-            raise unknown_name("--prefer file", given, names)
-        ranks[is_match] = rank
-    return None if source is None else ranks[source.codes]
 
 
 def _refuse_two_files(conflicts: Annotations) -> None:

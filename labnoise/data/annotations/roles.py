@@ -76,6 +76,8 @@ class Roles:
             return find_column(table, name)
         if role == "batch" and find_column(table, name) is None and name == "batch":
             return None  # a key may supply it
+        if role == "label" and self.has_key and find_column(table, name) is None:
+            name = find_column(table, "label") or name  # only some people moved their answers
         if role == "by" and (self.has_tasks or name in ("batch", "instructions")):
             return find_column(table, name)
         flag = "gold-column" if role == "gold" else role.replace("_", "-")

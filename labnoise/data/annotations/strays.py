@@ -32,8 +32,7 @@ MAX_LABELS_COMPARED = 500
 
 def declared_classes(classes: Any, keys: Keys | None) -> Any:
     """For `code_given_labels`: the user's, or else those that any plan offered."""
-    offered = [name for names in keys.classes.values() for name in names] if keys else []
-    return [*dict.fromkeys(offered), AND_OTHERS] if classes is None and offered else classes
+    return [*keys.offered, AND_OTHERS] if classes is None and keys and keys.offered else classes
 
 
 def set_strays_aside(
@@ -69,7 +68,10 @@ def set_strays_aside(
         if is_text(names) and "question" not in answers and counted.any():
             spelt = code_labels(names.mask(is_gap), spellings="merge")
             label = Coded(np.where(counted, recoded(codes, spelt.codes), GAP), spelt.names)
-            stray |= _unlike_the_classes(answers, label, gold)[label.codes] & counted
+            stray |= (
+                _unlike_the_classes(answers, label, gold, keys.offered if keys else [])[label.codes]
+                & counted
+            )
             if stray.any():
                 known += spelt.names[np.unique(label.codes[counted & ~stray])].tolist()
     if not stray.any():
@@ -83,8 +85,9 @@ def _by_classes_offered(answers: pd.DataFrame, keys: Keys | None) -> list[tuple[
     if keys is None:
         return []
     batches: dict[tuple[str, ...], list[str]] = {}
-    for batch, offered in keys.classes.items():
-        batches.setdefault(tuple(offered), []).append(batch)
+    for batch, offer in keys.offers.items():
+        if offer.are_all:
+            batches.setdefault(tuple(offer.classes), []).append(batch)
     rows = answers["key_row"].to_numpy()
     return [
         (list(offered), np.append(keys.batch.isin(names), False)[rows])
@@ -107,21 +110,23 @@ def _refuse_a_forgotten_class(
         raise not_a_class(label.names[forgotten].tolist(), classes, as_list(missing or []))
 
 
-def _unlike_the_classes(answers: pd.DataFrame, label: Coded, gold: Sequence[pd.Series]) -> Bools:
+def _unlike_the_classes(
+    answers: pd.DataFrame, label: Coded, gold: Sequence[pd.Series], offered: list[str]
+) -> Bools:
     """For each label, and a last False for a gap. Gold may lack a class, so evidence is needed."""
     stray = np.zeros(label.n_names + 1, bool)
-    if label.n_names > MAX_LABELS_COMPARED or not is_text(label.names):
+    if not is_text(label.names) or (label.n_names > MAX_LABELS_COMPARED and not offered):
         return stray
     names, counts = pd.Series(label.names), count_codes(label.codes, label.n_names)
     trusted = pd.concat([as_text(part) for part in gold]).dropna() if gold else names[:0]
-    in_gold = among(names, trusted.unique().tolist())
+    in_gold = among(names, [*trusted.unique(), *offered])
     words = [folded(name) for name in names]
     nearest = {
         code: words.index(meant)
-        for code in np.flatnonzero(~in_gold & (counts > 0)).tolist()
+        for code in np.flatnonzero(~in_gold & (counts > 0))[:MAX_LABELS_COMPARED].tolist()
         if (meant := _misspelt(words[code], np.array(words)[in_gold | (counts > counts[code])]))
     }
-    has_classes = len(trusted) >= MIN_GOLD and in_gold.sum() > 1
+    has_classes = bool(offered) or (len(trusted) >= MIN_GOLD and in_gold.sum() > 1)
     outside = ~in_gold & (counts > 0) & has_classes
     if not nearest and not outside.any():
         return stray
@@ -136,11 +141,12 @@ def _unlike_the_classes(answers: pd.DataFrame, label: Coded, gold: Sequence[pd.S
     no_answer = np.array(
         [bool(MAYBE_A_CLASS.fullmatch(x) or CANNOT_TELL.fullmatch(x)) for x in words]
     )
-    stray[:-1] |= outside & no_answer & (counts < MANY * counts.sum())
-    # Once gold has missed one class that people share, it may have missed rare ones too.
+    stray[:-1] |= outside & no_answer & (bool(offered) | (counts < MANY * counts.sum()))
     rest = outside & ~stray[:-1]
-    if not (rest & is_shared).any() and counts[rest].sum() < MANY * counts.sum():
-        stray[:-1] |= rest
+    is_rare = rest & (usage["items"] < MIN_ITEMS_FOR_A_CLASS).to_numpy()
+    # Once gold has missed one class that people share, it may have missed rare ones too.
+    if offered or (not (rest & is_shared).any() and counts[is_rare].sum() < MANY * counts.sum()):
+        stray[:-1] |= rest & ~is_shared
     return stray
 
 

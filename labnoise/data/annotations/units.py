@@ -38,12 +38,11 @@ def find_repeats(
     label: Ints,
     time: Times | None,
     seconds: Floats | None,
-    preference: Ints | None = None,
 ) -> dict[str, Ints]:
     """The rows to set aside, by reason. Rows that agree in all `parts` are in one unit.
 
-    Of an annotator's answers in a unit with the highest `preference`, the latest is kept. If the
-    labels differ and the latest is not known, none is: row order decides nothing.
+    An annotator's latest answer in a unit is kept. If the labels differ and the latest is not
+    known, none is: row order decides nothing.
     """
     unit = _unit_keys(parts)
     if not len(again := answered_again(unit, annotator)):
@@ -53,10 +52,8 @@ def find_repeats(
     table = pd.DataFrame({"group": group, "label": label[rows]}, index=rows)
     table["time"] = np.nan if time is None else time[rows]
     table["seconds"] = np.nan if seconds is None else seconds[rows]
-    table["rank"] = 0 if preference is None else preference[rows]
-    outranked = table["rank"] < table.groupby("group")["rank"].transform("max")
-    latest = table["time"].mask(outranked).groupby(table["group"]).transform("max")
-    earlier = outranked | (table["time"] < latest)
+    latest = table.groupby("group")["time"].transform("max")
+    earlier = table["time"] < latest
     last = table[~earlier].sort_values(["time", "seconds"], na_position="first")
     conflicting = last.groupby("group")["label"].transform("nunique") > 1
     agreed = last[~conflicting]

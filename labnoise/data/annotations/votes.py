@@ -106,7 +106,13 @@ def _code_answers(
         long, item, label = long[is_answer], item.take(is_answer), label.take(is_answer)
     if long.empty:
         reasons = ", ".join(f"{count:,} {reason}" for reason, count in set_aside.items())
-        raise InputError(f"There are no answers to count ({reasons or EMPTY}). Fill in the labels.")
+        owing = setting.progress.owed["annotator"].unique() if setting.keys else []
+        advice = (
+            f"Work is still out with {listed(sorted(owing))}."
+            if len(owing)
+            else "Fill in the labels."
+        )
+        raise InputError(f"There are no answers to count ({reasons or EMPTY}). {advice}")
     given = {role: long[role] for role in OPTIONAL if role in long and long[role].notna().any()}
     arrays = {role: given[role].to_numpy() for role in given.keys() - {"batch", "instructions"}}
     time = arrays.get("time")
@@ -155,7 +161,7 @@ def _count_others(others: pd.DataFrame, item: Coded) -> tuple[dict[str, int], Un
 def _batches(
     column: pd.Series | None, time: Any, setting: Setting, notes: list[str]
 ) -> Coded | None:
-    """The names include those of batches that are still out, whole."""
+    """The names include those of batches that have no usable answer."""
     if setting.batch in PERIODS:
         return by_period(time, setting.batch)
     if column is None:
@@ -167,6 +173,8 @@ def _batches(
     n_answers, keys = len(column), setting.keys
     is_planned = keys is not None and setting.batch in (None, "batch")
     out = setting.progress.owed["batch"].dropna().drop_duplicates()
+    if keys is not None and setting.progress.is_whole:
+        out = keys.batch.drop_duplicates()
     if len(out) and (is_planned or keys is None):
         out = out[match_ids(out, code_ids(column)) == GAP]
         if len(out):

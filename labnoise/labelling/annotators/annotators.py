@@ -121,7 +121,7 @@ def annotators(answers: Any, *, team: Any = None, **reading: Any) -> Annotators:
         annotations=given,
         samples={annotators.names[code]: _sample(annotations, counted, code) for code in named},
         doubtful_gold=doubtful_gold(given),
-        subsets=_by_subset(annotations, counted),
+        subsets=_by_subset(annotations, marks),
         not_on_team=annotators.names.delete(codes[codes != GAP]).tolist(),
     )
 

@@ -22,6 +22,7 @@ from labnoise.stats.intervals import interval_columns
 
 MAX_REASONS = 3
 MAX_OWING = 5
+CLEAR_FALL = 0.2  # of kappa, between the ends of two intervals
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +31,7 @@ class MonitoredBatch:
 
     Attributes:
         owed: How many answers each person has still to give, the most first.
+        doubt: Why it is not ok, whatever the gold of earlier batches says.
     """
 
     name: Any
@@ -39,23 +41,24 @@ class MonitoredBatch:
     findings: tuple[Finding, ...]
     causes: Causes
     owed: Mapping[str, int]
+    doubt: str | None
 
     @property
     def status(self) -> Literal["ok", "unsure", "alert"]:
         worst = self.findings[0].state if self.findings else State.OPEN
         if worst == State.ALERT:
             return "alert"
-        return "ok" if worst == State.CLEAR and not self.owed else "unsure"
+        return "ok" if worst == State.CLEAR and not (self.owed or self.doubt) else "unsure"
 
     @property
     def reason(self) -> str:
+        is_poor = self.findings and self.findings[0].state > State.OPEN
         if not self.owed:
-            return self._evidence
+            return self.doubt if self.doubt and not is_poor else self._evidence
         names = [f"{name} {count:,}" for name, count in list(self.owed.items())[:MAX_OWING]]
         who = ", ".join(names + ["…"] * (len(self.owed) > MAX_OWING))
         n_owed = sum(self.owed.values())
         unfinished = f"the batch is unfinished, with {n_owed:,} of its answers still out: {who}"
-        is_poor = self.findings and self.findings[0].state > State.OPEN
         return f"{self._evidence}; and {unfinished}" if is_poor else unfinished
 
     @property
@@ -103,6 +106,10 @@ def judge_batches(
     certain = _certain_alerts(units, thresholds)
     owed = units.answers.progress.owed["annotator"].groupby(owed_by_batch(units))
     owing: dict[Any, dict[str, int]] = {batch: _counts(people) for batch, people in owed}
+    keys, checked = units.answers.keys, None
+    planned = (
+        keys.batch.value_counts().to_dict() if keys and units.answers.progress.is_whole else {}
+    )
     for batch, name in enumerate(names):
         found = [finding for track in tracks for finding in next(track)]
         judged = units
@@ -112,15 +119,34 @@ def judge_batches(
         found.sort(key=lambda one: (-one.state, one.member is not None))
         shortfall = found[0] if found and found[0].state > State.OPEN else None
         start, stop = units.span(batch, batch)
+        scores = score(units, units.latest_gold(batch, batch))
+        checked = batch if scores.n_gold else checked
+        doubt = _too_few_answers(stop - start, planned.get(str(name), 0))
+        if checked is not None and checked < batch:
+            doubt = doubt or _fall_in_agreement(agreements[checked].kappa, agreements[batch].kappa)
         yield MonitoredBatch(
             name=name,
             n_items=stop - start,
-            scores=score(units, units.latest_gold(batch, batch)),
+            scores=scores,
             agreement=agreements[batch],
             findings=tuple(found),
             causes=find_causes(judged, disputed, batch, shortfall),
             owed=owing.get(batch, {}),
+            doubt=doubt,
         )
+
+
+def _too_few_answers(n_answered: int, n_planned: int) -> str | None:
+    if n_answered < n_planned / 2:
+        return f"only {n_answered:,} of the batch's {n_planned:,} items have a usable answer"
+    return None
+
+
+def _fall_in_agreement(before: Estimate, now: Estimate) -> str | None:
+    """For a batch without gold, whose status rests on an earlier one's."""
+    if now.high is not None and before.low is not None and now.high < before.low - CLEAR_FALL:
+        return f"the batch has no gold, and kappa fell from {before.value:.2f} to {now.value:z.2f}"
+    return None
 
 
 def _counts(people: pd.Series) -> dict[str, int]:

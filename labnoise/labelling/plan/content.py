@@ -27,6 +27,7 @@ NEVER_SHOWN = {
 }
 # Columns with these names get a prefix, or `time`, say, would be read back as the answer's time.
 RENAMED = {"task", *(folded_name(name) for role in OPTIONAL for name in USUAL_NAMES[role])}
+GIVES_GOLD_AWAY = "it gives gold away"
 PLAIN_NUMBER = r"-?(0|[1-9]\d*)(\.\d+)?"
 
 
@@ -81,9 +82,11 @@ def prepare_content(
     revealed = [column_named(tasks, name, "--reveal") for name in reveal]
     checked = [name for name in candidates if name not in revealed and len(tasks)]
     codes = pd.factorize(labels[filled.index])[0]
-    leaks = {x: why for x in checked if (why := describe_leak(tasks[x], filled[x], codes))}
+    leaks = {
+        x: why for x in checked if (why := describe_leak(tasks[x], filled[x], codes, len(checked)))
+    }
     _refuse_leaking_content(leaks, tasks, filled, show)
-    left_out |= {name: f"it gives gold away: {why}" for name, why in leaks.items()}
+    left_out |= {name: f"{GIVES_GOLD_AWAY}: {why}" for name, why in leaks.items()}
     shown = [name for name in candidates if name not in left_out]
     if not shown:
         warnings.append("The lists have nothing to look at but ids, which only the key maps back.")

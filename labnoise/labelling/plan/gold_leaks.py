@@ -11,18 +11,20 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from scipy.special import chdtrc
 
 from labnoise.data.tables.origin import quoted
-from labnoise.stats.arrays import Floats, Ints
+from labnoise.stats.arrays import Bools, Floats, Ints
 from labnoise.stats.exact import fisher_test
 
 MAX_ROWS = 2_000
 MAX_LETTERS = 300  # of each end of a cell
 LETTER = r"[^\W\d_]"  # of any alphabet
 TIMES_COMMONER, BY_CHANCE = 20, 0.01
-# Gold is balanced over the classes and tasks are not. So what may just go with the subject, as a
-# word of prose or a large number does, counts only in this much of the gold, and across classes.
-MUCH_OF_THE_GOLD = 0.4
+# The least share of the gold that a mark must cover. Rare words and values come and go from week
+# to week; so do numbers, and the words of the prose that is to be labelled, in larger shares.
+SOME_OF_THE_GOLD, MUCH_OF_THE_GOLD, NEARLY_ALL = 0.1, 0.4, 0.9
+ROWS_PER_CATEGORY = 5
 MARKS_TESTED = 20
 
 Mark = tuple[str, str]  # its kind, and what it is
@@ -50,9 +52,12 @@ class _Split:
     n_tasks: int
 
 
-def describe_leak(tasks: pd.Series, gold: pd.Series, classes: Ints) -> str | None:
+def describe_leak(
+    tasks: pd.Series, gold: pd.Series, classes: Ints, n_columns: int = 1
+) -> str | None:
     """What gives gold away, in words, if anything. `classes` has a code for each gold cell."""
     is_shown_anyway = is_content(tasks)
+    is_ordered = _are_ordered(tasks.dropna().iloc[:MAX_ROWS]) and tasks.nunique() > 2
     step = len(gold) // MAX_ROWS + 1
     tasks, gold, classes = (
         tasks.iloc[:: len(tasks) // MAX_ROWS + 1],
@@ -65,6 +70,7 @@ def describe_leak(tasks: pd.Series, gold: pd.Series, classes: Ints) -> str | Non
     sizes = np.array([one.n_gold + one.n_tasks for one in splits])
     telling = [x for x in splits if x.n_gold / len(gold) > TIMES_COMMONER * x.n_tasks / len(tasks)]
     is_prose = is_shown_anyway and _is_prose(tasks)
+    is_file = is_shown_anyway and not is_prose
     for split in sorted(telling, key=lambda one: (-one.n_gold, one.mark))[:MARKS_TESTED]:
         kind = split.mark[0]
         is_exact = (split.n_gold, split.n_tasks) == (len(gold), 0)
@@ -72,13 +78,21 @@ def describe_leak(tasks: pd.Series, gold: pd.Series, classes: Ints) -> str | Non
         n_alike = len(gold) if split.having else len(tasks)
         if is_exact and kind in ("empty", "value") and (n_alike > 1 or kind == "empty"):
             return _in_words(split, len(gold), len(tasks))
-        if kind == "range" or (is_prose and kind != "empty"):
-            marked = classes[[(split.mark in one) == split.having for one in of_gold]]
-            is_one_class = len(set(marked)) < min(2, len(set(classes)))
-            if split.n_gold < MUCH_OF_THE_GOLD * len(gold) or is_one_class:
-                continue
+        share = split.n_gold / len(gold)
+        is_loose = kind == "range" or is_ordered or (is_prose and kind != "empty")
+        if share < (MUCH_OF_THE_GOLD if is_loose else 0 if is_file else SOME_OF_THE_GOLD):
+            continue
+        # Gold is balanced over the classes and tasks are not, so it has more of whatever goes
+        # with a rare class. A file's name, or a cell that tasks leave empty, has no such excuse.
+        has_excuse = share < NEARLY_ALL and not is_file and (kind, split.having) != ("empty", False)
+        marked = np.array([(split.mark in one) == split.having for one in of_gold])
+        if has_excuse and _goes_with_the_class(marked, classes):
+            continue
         n_rivals = (sizes >= split.n_gold).sum()  # rarer marks could not have looked this telling
-        if fisher_test(split.n_gold, len(gold), split.n_tasks, len(tasks)) * n_rivals < BY_CHANCE:
+        if (
+            fisher_test(split.n_gold, len(gold), split.n_tasks, len(tasks)) * n_rivals
+            < BY_CHANCE / n_columns
+        ):
             return _in_words(split, len(gold), len(tasks))
     return None
 
@@ -96,6 +110,14 @@ def is_content(tasks: pd.Series) -> bool:
     return is_free_text(cells) and cells.notna().mean() > 0.5 and (is_file or _is_prose(cells))
 
 
+def _goes_with_the_class(marked: Bools, classes: Ints) -> bool:
+    """By Pearson's test of independence."""
+    codes = np.unique(classes, return_inverse=True)[1]
+    sizes, share = np.bincount(codes), marked.mean()
+    excess = (np.bincount(codes, marked) - share * sizes) ** 2 / (share * (1 - share) * sizes)
+    return bool(len(sizes) > 1 and chdtrc(len(sizes) - 1, excess.sum()) < BY_CHANCE)
+
+
 def _marks(cells: pd.Series, n_gold: int) -> list[set[Mark]]:
     """The first `n_gold` cells are gold's."""
     is_ordered, is_prose = _are_ordered(cells.dropna()), _is_prose(cells)
@@ -105,6 +127,11 @@ def _marks(cells: pd.Series, n_gold: int) -> list[set[Mark]]:
         else {("empty", "")}
         for cell in cells.tolist()
     ]
+    of_tasks = cells[n_gold:].value_counts()
+    if not is_ordered and len(of_tasks) < of_tasks.sum() / ROWS_PER_CATEGORY:
+        in_other_tasks = cells.map(of_tasks).fillna(0) - (cells.index >= n_gold)
+        for row in np.flatnonzero((in_other_tasks == 0) & cells.notna()):
+            marks[row].add(("range", "unlike any other task's"))
     sizes = _as_numbers(cells) if is_ordered else cells.str.len().to_numpy(float, na_value=np.nan)
     if not np.isnan(sizes[n_gold:]).all():
         low, high = np.nanquantile(sizes[n_gold:], [0.01, 0.99], method="nearest")

@@ -233,8 +233,13 @@ def _entry(name: str, content: ListContent, team: Team, work: WorkLists) -> Plan
 
 
 def _full_key(key: pd.DataFrame, position: int, content: ListContent, team: Team) -> pd.DataFrame:
-    classes = content.offered if content.rules.classes else ()
-    header = KeyHeader(position, team=team.names.tolist(), team_file=team.file, classes=classes)
+    header = KeyHeader(
+        position,
+        team=team.names.tolist(),
+        team_file=team.file,
+        classes=content.offered,
+        are_all=bool(content.rules.classes),
+    )
     key = key[list(KEY_COLUMNS)].assign(position=position, annotators=key["annotators"])
     if content.rules.instructions:
         key["instructions"] = content.rules.instructions

@@ -38,7 +38,8 @@ def new_lists(
     # The ids are random, so this order says nothing of what is gold.
     work = pd.concat(parts).sort_values("item")
     by_person = {str(name): rows.reset_index(drop=True) for name, rows in work.groupby("annotator")}
-    return by_person, keys.classes.get(moved["batch"].iloc[-1], ())
+    offer = keys.offers.get(moved["batch"].iloc[-1])
+    return by_person, offer.classes if offer else ()
 
 
 def _content(lists: Sequence[pd.DataFrame], ids: pd.Series) -> pd.DataFrame:

@@ -15,7 +15,7 @@ from labnoise.data.annotations.keys import KEY_COLUMNS, KeyHeader, Keys, assigne
 from labnoise.data.annotations.progress import Progress
 from labnoise.data.tables.cells import TEXT, as_text
 from labnoise.data.tables.columns import as_list
-from labnoise.errors import MAX_NAMES_LISTED, InputError, flags, unknown_name
+from labnoise.errors import MAX_NAMES_LISTED, InputError, flags, listed
 from labnoise.labelling.plan.files import Destination, PlanFiles, kept_ledger, save_plan
 from labnoise.labelling.plan.ledger import Handover, Ledger
 from labnoise.labelling.plan.team import Team, as_team
@@ -59,7 +59,7 @@ def reassign(
     out_dir: str | Path | None = None,
     private: str | Path | None = None,
     ledger: Ledger | None = None,
-    lists: Sequence[pd.DataFrame] = (),
+    lists: Mapping[str, pd.DataFrame] | Sequence[pd.DataFrame] = (),
     format: str = "csv",
     **reading: Any,
 ) -> Reassignment:
@@ -71,10 +71,11 @@ def reassign(
         batch: Only that of these batches.
         drop: In place of a `team`: stop waiting, so that the batch is finished as it is.
         out_dir, private, ledger: As in `plan`. The items are copied from the lists in `out_dir`.
-        lists: The work lists, if there is no `out_dir`.
+        lists: The plan's `.lists`, or a list of such frames, if there is no `out_dir`.
         reading: Any keyword of `as_annotations`.
     """
     annotations = as_annotations(answers, **reading)
+    lists = list(lists.values()) if isinstance(lists, Mapping) else lists
     if (keys := annotations.keys) is None:
         raise InputError("Give the plan's keys with --key. They say who was given what.")
     if drop == (team is not None):
@@ -113,12 +114,12 @@ def _chosen(owed: pd.DataFrame, people: Any, batches: Any) -> pd.DataFrame:
     if owed.empty:
         raise InputError("Nobody owes any answers, so there is nothing to hand over.")
     if batches is not None:
-        owed = owed[_matching(owed["batch"], batches, "unfinished batch")]
+        owed = owed[_matching(owed["batch"], batches, "in")]
     if people is None:
         counts = owed["annotator"].value_counts().head(MAX_NAMES_LISTED)
         choices = {flags(owed_by=name): f"{count:,} answers" for name, count in counts.items()}
         raise InputError("Say whose work.", choices | {flags(owed_by="*"): "everyone's"})
-    return owed[_matching(owed["annotator"], people, "person who owes work")]
+    return owed[_matching(owed["annotator"], people, "by")]
 
 
 def _matching(names: pd.Series, patterns: Any, what: str) -> pd.Series:
@@ -128,7 +129,9 @@ def _matching(names: pd.Series, patterns: Any, what: str) -> pd.Series:
     ):
         found = [name for name in known if name == pattern or fnmatchcase(name, str(pattern))]
         if not found:
-            raise unknown_name(what, pattern, known)
+            raise InputError(
+                f"Nothing is owed {what} {str(pattern)!r}; only {what} {listed(known)}."
+            )
         chosen += found
     return names.isin(chosen)
 

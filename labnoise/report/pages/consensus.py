@@ -102,6 +102,14 @@ def _remarks(result: Consensus) -> Iterator[Block]:
         yield Text(_gold_remark(result))
     if not isinstance(labels, Numbers):
         yield from _surprises(result)
+    if (versions := result.annotations.instructions) is not None:
+        is_old = versions.codes < versions.n_names - 1
+        if n_old := len(np.unique(result.annotations.item.codes[is_old])):
+            yield Text(
+                f"{counted(n_old, 'item was', 'items were')} last labelled under earlier"
+                f" instructions than '{versions.names[-1]}'.",
+                "warning",
+            )
     if unlabelled := int(frame["label"].isna().sum()):
         yield Text(f"Left unlabelled, for want of answers: {counted(unlabelled, 'item')}.")
     if not labels.converged:

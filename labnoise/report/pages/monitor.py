@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from labnoise.labelling.annotators.accuracy import ENOUGH_GOLD
 from labnoise.labelling.monitor.batches import MonitoredBatch
 from labnoise.labelling.monitor.causes import Causes
 from labnoise.labelling.monitor.findings import batch_span
@@ -225,7 +226,12 @@ def _recent_blocks(result: Monitoring, recent: Recent) -> Iterator[Block]:
 
 def _warnings(result: Monitoring) -> Iterator[str]:
     """What could make the status wrong."""
-    recent = result.recent
+    recent, roster = result.recent, result.annotations.progress.roster
+    if "min_annotator_accuracy" in result.bars:
+        counts = result.annotators.groupby("annotator")["n_gold"].sum()
+        team = [name for name in roster if roster[name]] or result.annotations.annotator.names
+        if thin := [str(name) for name in team if counts.get(name, 0) < ENOUGH_GOLD]:
+            yield f"Too little gold to hold {joined(thin, MAX_NAMED)} to the annotators' threshold."
     if recent and result.status != "ok" and recent.n_short > recent.scores.n_gold / 10:
         yield (
             f"Fewer answers than usual stand behind {recent.n_short:,} of the"
@@ -268,6 +274,8 @@ def _next_step(result: Monitoring) -> str:
     if latest.status != "alert" and len(result.owed):
         handing = ", or hand it to others with `labnoise reassign`" * bool(result.annotations.keys)
         return f"collect the work that is still out{handing}."
+    if latest.status == "unsure" and latest.doubt:
+        return "read this batch's answers, and mix gold into the next."
     if not latest.findings:
         return "give --gold or --key, or set --min-kappa or --max-disagreement."
     worst = latest.findings[0]

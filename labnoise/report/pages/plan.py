@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from labnoise.labelling.plan.content import GIVES_GOLD_AWAY
 from labnoise.labelling.plan.plan import Plan
 from labnoise.report.blocks import Block, Report, Table, Text
 from labnoise.report.wording import counted, joined, percent
@@ -97,7 +98,9 @@ def _rules_and_team(result: Plan) -> Iterator[str]:
 def _warnings(result: Plan) -> Iterator[str]:
     if result.left_out:
         columns = [f"{name!r} ({why})" for name, why in result.left_out.items()]
-        yield f"Left out of the lists: {joined(columns)}."
+        leaks = any(why.startswith(GIVES_GOLD_AWAY) for why in result.left_out.values())
+        advice = " If people need such a column, --reveal shows it all the same." * leaks
+        yield f"Left out of the lists: {joined(columns)}.{advice}"
     yield from result.warnings
 
 

@@ -22,7 +22,8 @@ def read(table: pd.DataFrame, roles: Roles, notes: list[str]) -> pd.DataFrame:
     if "gold" not in long and (gold := find_column(table, *GOLD_NAMES)) not in (None, label):
         notes.append(f"Column {gold!r} was not used; {flags(gold_column=gold)} makes it the gold.")
     status = find_column(table, "status")
-    if status not in (None, label) and is_text(table[status]):
+    # In a work list, such a column is part of the task.
+    if status not in (None, label) and is_text(table[status]) and not roles.has_key:
         long["status"] = (
             trimmed(table[status]).str.lower().map({"skipped": SKIPPED, "skip": SKIPPED})
         )

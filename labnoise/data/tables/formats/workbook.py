@@ -4,6 +4,7 @@ import io
 import re
 import zipfile
 import zlib
+from pathlib import Path
 from typing import IO, Any
 
 import pandas as pd
@@ -160,3 +161,8 @@ def _cell(cell: Any) -> Any:
     if isinstance(cell, float) and cell.is_integer() and abs(cell) < 10**MAX_EXACT_DIGITS:
         return int(cell)
     return None if cell == "" else cell
+
+
+def count_sheets(path: Path) -> int:
+    with zipfile.ZipFile(path) as archive:
+        return sum(bool(re.fullmatch(r"xl/worksheets/[^/]+\.xml", x)) for x in archive.namelist())
