@@ -25,7 +25,7 @@ lint: $(READY)
 	$(BIN)/lint-imports
 
 frameworks: $(READY)  ## other libraries' models and tables, whose tests skip without them
-	$(BIN)/pip install -q -c constraints.txt catboost datasets lightgbm polars skorch torch xgboost-cpu
+	$(BIN)/pip install -q -c constraints.txt catboost datasets lightgbm polars skorch xgboost-cpu -e ".[embed]"
 
 speed: $(READY)  ## timings beside the peers; AREAS="find lab" picks some
 	$(BIN)/pip install -q -c constraints.txt cleanlab attrs nltk tqdm

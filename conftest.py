@@ -25,6 +25,14 @@ def real_data():
     return Path(folder)
 
 
+@pytest.fixture(scope="session", autouse=True)
+def own_cache(tmp_path_factory):
+    """Tests leave the user's cache of vectors alone."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("LABNOISE_CACHE", str(tmp_path_factory.mktemp("vectors")))
+        yield
+
+
 @dataclass(frozen=True)
 class Ran:
     code: int

@@ -39,14 +39,19 @@ def command(
     from labnoise.cleaning.audit.audit import audit
     from labnoise.cleaning.sheets.files import record_path
     from labnoise.cli.sheets import load_sheet, save_if_longer, taking_turns
+    from labnoise.data.tables.cells import is_text
     from labnoise.data.tables.columns import find_column
     from labnoise.data.tables.writing import check_table_format, check_writable
 
-    table = source.read(source.data, headers=[[source.label]])
-    if (id := source.id or find_column(table, "id")) is None:
-        raise InputError(
-            "Name the column that identifies each row with --id: verdicts refer to it."
-        )
+    data, id = source.data, None
+    if not source.is_folder_of_images(source.data, source.label):
+        data = table = source.read(source.data, headers=[[str(source.label)]])
+        paths = source.image and find_column(table, source.image)
+        id = source.id or find_column(table, "id") or (paths and is_text(table[paths]) and paths)
+        if not id:
+            raise InputError(
+                "Name the column that identifies each row with --id: verdicts refer to it."
+            )
     if source.group:
         raise InputError("An audit draws single rows and fits no model. Leave out --group.")
     _check_sheets(verdicts, may_create=next is not None)
@@ -62,9 +67,11 @@ def command(
             for path in verdicts
         ]
         result = audit(
-            table,
+            data,
             source.label,
             id=id,
+            image=source.image,
+            annotator=source.annotator,
             probabilities=source.probabilities,
             prediction=prediction,
             verdicts=before,

@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from labnoise import progress
 from labnoise.cli.inputs import DataSource
 from labnoise.cli.output import Output
 
@@ -25,4 +26,6 @@ def command(
     from labnoise.cleaning.find.find import find
 
     output.check(source.paths)
-    output.emit(find(source.load(), rule=rule, count=count))
+    with progress.showing():
+        result = find(source.load(), rule=rule, count=count)
+    output.emit(result)

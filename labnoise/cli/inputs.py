@@ -8,6 +8,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from labnoise import progress
+from labnoise.errors import InputError
+
 if TYPE_CHECKING:
     from labnoise.data.annotations.annotations import Annotations
     from labnoise.data.dataset.dataset import Dataset
@@ -52,7 +55,8 @@ class FileFormat:
         from labnoise.data.tables.columns import find_column
         from labnoise.data.tables.settle import settle
 
-        named = [getattr(self, role, None) for role in ("id", "group", "item", "annotator")]
+        roles = ("id", "group", "item", "annotator", "image")
+        named = [getattr(self, role, None) for role in roles]
         ids = [find_column(table, name) for name in (*named, "id", "item") if name]
         return settle(table, decimal=self.decimal, dates=self.dates, keep=ids)
 
@@ -83,9 +87,40 @@ class LabelledFile(FileFormat):
 
 
 @dataclass(frozen=True, kw_only=True)
-class DataSource(LabelledFile):
-    data: Annotated[Path, typer.Argument(help="A table with a row per example.")]
-    label: Annotated[str, _option("COL", "The column of labels.")]
+class EncodedFile(LabelledFile):
+    """Flags for images, and for pretrained encoders."""
+
+    image: Annotated[str | None, _option("COL", "A column of images' paths or bytes.")] = None
+    embed: Annotated[
+        bool, typer.Option("--embed", help="Add a pretrained encoder's vectors of the text.")
+    ] = False
+    encoder: Annotated[
+        list[str] | None, _option("MODEL", "Another encoder: a name on the hub, or a folder.")
+    ] = None
+
+    @property
+    def encoders(self) -> dict[str, Any]:
+        """As keywords."""
+        return {"embed": self.embed, "encoder": self.encoder or ()}
+
+    def is_folder_of_images(self, path: Path, label: str | None) -> bool:
+        """If it is not, its column of labels must have been named."""
+        from labnoise.data.images.folder import holds_images
+
+        if self.image is None and holds_images(path):
+            return True
+        if label is None:
+            raise InputError(f"Name the column of labels in {path} with --label.")
+        return False
+
+
+@dataclass(frozen=True, kw_only=True)
+class DataSource(EncodedFile):
+    data: Annotated[
+        Path, typer.Argument(help="A table with a row per example, or a folder for each class.")
+    ]
+    label: Annotated[str | None, _option("COL", "The column of labels.")] = None
+    annotator: Annotated[str | None, _option("COL", "The column of who gave each label.")] = None
     id: Annotated[str | None, _option("COL", "The column that names each row.")] = None
     group: Annotated[str | None, _option("COL", "Rows that belong together.")] = None
     ignore: Annotated[list[str] | None, _option("COL", "A column to leave out.")] = None
@@ -103,17 +138,22 @@ class DataSource(LabelledFile):
     def load(self) -> "Dataset":
         from labnoise.data.dataset.dataset import Dataset
 
-        table = self.read_as_written(self.data, headers=[[self.label]])
-        dataset = Dataset.from_table(
-            self.settle(table),
-            self.label,
-            id=self.id,
-            group=self.group,
-            ignore=self.ignore or (),
-            use=self.use or (),
-            probabilities=self.probabilities,
+        options: dict[str, Any] = {
+            "id": self.id,
+            "group": self.group,
+            "ignore": self.ignore or (),
+            "use": self.use or (),
+            "probabilities": self.probabilities,
+            "annotator": self.annotator,
+            **self.encoders,
             **self.labels,
-        )
+        }
+        progress.report("Reading the data")
+        if self.is_folder_of_images(self.data, self.label):
+            return Dataset.from_folder(self.data, self.label, **options)
+        label = str(self.label)
+        table = self.read_as_written(self.data, headers=[[label]])
+        dataset = Dataset.from_table(self.settle(table), label, image=self.image, **options)
         return replace(dataset, table=table)
 
 

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer import Option
 
-from labnoise.cli.inputs import LabelledFile
+from labnoise.cli.inputs import EncodedFile
 from labnoise.cli.output import Output
 from labnoise.errors import InputError
 
@@ -25,9 +25,9 @@ Names = list[str] | None
 
 
 @dataclass(frozen=True, kw_only=True)
-class LabSource(LabelledFile):
+class LabSource(EncodedFile):
     data: Annotated[
-        Path | None, typer.Argument(help="A table with a row per example. Without it, the digits.")
+        Path | None, typer.Argument(help="A table, or a folder of images. Without it, the digits.")
     ] = None
     label: Annotated[str | None, Option(help="The column of labels.")] = None
     test: Annotated[Path | None, Option(help="Your own test set, with the same columns.")] = None
@@ -46,20 +46,16 @@ class LabSource(LabelledFile):
         from labnoise.data.dataset.dataset import Dataset
 
         if self.data is None:
-            if self.label or self.test or self.id or self.group or self.ignore:
+            if self.label or self.test or self.id or self.group or self.ignore or self.image:
                 raise InputError("Name the table too: labnoise lab DATA --label COL.")
             return None
-        if self.label is None:
-            raise InputError(f"Name the column of labels in {self.data} with --label.")
-        return Dataset.from_table(
-            self.read(self.data, headers=[[self.label]]),
-            self.label,
-            id=self.id,
-            group=self.group,
-            ignore=self.ignore or (),
-            test=self.read(self.test, headers=[[self.label]]) if self.test else None,
-            **self.labels,
-        )
+        options = {"id": self.id, "group": self.group, **self.encoders, **self.labels}
+        options["ignore"] = self.ignore or ()
+        if self.is_folder_of_images(self.data, self.label):
+            return Dataset.from_folder(self.data, self.label, test=self.test, **options)
+        label = str(self.label)
+        table, test = (x and self.read(x, headers=[[label]]) for x in (self.data, self.test))
+        return Dataset.from_table(table, label, test=test, image=self.image, **options)
 
     def load_matrix(self) -> Any:
         from labnoise.data.tables.numbers import decimal_mark, parse_numbers

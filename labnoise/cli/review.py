@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from labnoise import progress
 from labnoise.cli.output import Output
 from labnoise.cli.review_inputs import ReviewSource
 
@@ -36,10 +37,11 @@ def command(
         check_table_format(sheet)
         check_writable(sheet, inputs=[source.data])
     output.check(source.paths)
-    dataset = source.load()
-    with taking_turns(*([sheet] if next or sheet.exists() else [])):
+    with progress.showing():
+        dataset = source.load()
+    with taking_turns(*([sheet] if next or sheet.exists() else [])), progress.showing():
         before = load_sheet(sheet, source.encoding, [source.data, output.out])
-        key = source.cache_key()
+        key = source.cache_key(dataset)
         cached = load_cache(sheet, key, dataset)
         result = review(
             cached or dataset,

@@ -42,10 +42,10 @@ class ReviewSource(DataSource):
     def finder(self) -> dict[str, Any]:
         return {"rule": self.rule, "count": self.count}
 
-    def cache_key(self) -> str:
+    def cache_key(self, dataset: "Dataset") -> str:
         from labnoise.cleaning.review.finder_output import cache_key
 
-        return cache_key(self.data, replace(self, data=Path(), sheets=[]))
+        return cache_key(self.data, dataset.images, replace(self, data=Path(), sheets=[]))
 
     def load(self) -> "Dataset":
         dataset = super().load()

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from labnoise.data.dataset.dataset import Dataset
+from labnoise.data.dataset.vector_columns import with_vector_columns, without_skipped
 from labnoise.data.tables.shares import parse_share
 from labnoise.errors import InputError
 from labnoise.lab.experiments import ANSWER_KEYS, FINDERS, REPAIRS, Bench
@@ -17,6 +18,7 @@ from labnoise.lab.prepared import PreparedLab
 from labnoise.lab.results import LabResults, gather
 from labnoise.lab.running.runner import run_cases
 from labnoise.lab.setup import Encode, Setup, set_up
+from labnoise.models.pretrained.encoding import with_pretrained
 from labnoise.noise import KINDS
 from labnoise.stats.arrays import Ints
 
@@ -88,6 +90,7 @@ class Lab(PreparedLab):
             raise InputError("The lab needs at least one model, one kind of noise and one rate.")
         scorer = as_metric(metric, dataset.labels, positive)
         checker_rate = parse_share(checker_error, "checker's error")
+        dataset = without_skipped(with_vector_columns(with_pretrained(dataset)))
         setup = set_up(
             dataset, named, grid.kinds, pairs=pairs, matrix=matrix, split_seed=split, encode=encode
         )

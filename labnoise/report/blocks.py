@@ -5,6 +5,7 @@ All strings are plain text; whoever draws them escapes them. The terminal leaves
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal
 
 from labnoise.stats.arrays import Floats
@@ -100,10 +101,10 @@ class HeatMap:
 
 @dataclass(frozen=True, eq=False)
 class Gallery:
-    """Small grey images, each with a caption."""
+    """Images, each with a caption: arrays of grey levels, or files, which only the page opens."""
 
     title: str
-    images: Sequence[Floats]
+    images: Sequence[Floats | Path | bytes | None]
     captions: Sequence[str]
 
 

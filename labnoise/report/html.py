@@ -14,6 +14,8 @@ import numpy as np
 from jinja2 import Environment, StrictUndefined, Template
 from markupsafe import Markup
 
+from labnoise.data.images.images import Source
+from labnoise.data.images.pixels import thumbnail
 from labnoise.report.blocks import Block, HeatMap, IntervalChart, LineChart, Picker, Report, Table
 from labnoise.report.pages import report_of
 from labnoise.report.terminal import FIGURE, visible
@@ -21,6 +23,7 @@ from labnoise.result import Result
 from labnoise.stats.arrays import Floats
 
 MAX_TABLE_ROWS = 2_000
+PICTURE_SIDE = 320
 RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff]+(?: [\u0590-\u08ff]+)*")
 # A frame keeps the notebook's styles out and ours in. Its text is for viewers that drop frames.
 CELL = Markup(
@@ -65,7 +68,7 @@ def _template() -> Template:
         "drawing": _drawing,
         "figure_columns": _figure_columns,
         "choices": _choices,
-        "png": _png,
+        "picture": _picture,
     }
     return environment.from_string(source("page.html"), shared)
 
@@ -103,6 +106,14 @@ def _figure_columns(table: Table) -> list[bool]:
 def _choices(picker: Picker) -> list[list[str]]:
     """What each menu offers."""
     return [list(dict.fromkeys(options)) for options in zip(*picker.views, strict=True)]
+
+
+def _picture(image: Floats | Source) -> str | None:
+    """As an address that holds the image itself; None if it cannot be read."""
+    if isinstance(image, np.ndarray):
+        return f"data:image/png;base64,{_png(image)}"
+    jpeg = thumbnail(image, PICTURE_SIDE)
+    return None if jpeg is None else f"data:image/jpeg;base64,{_base64(jpeg)}"
 
 
 def _png(image: Floats) -> str:

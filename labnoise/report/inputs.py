@@ -4,10 +4,12 @@ from typing import Any
 
 import pandas as pd
 
+from labnoise.cleaning.sheets.ids import ids_of
 from labnoise.data.annotations.annotations import Annotations
 from labnoise.data.annotations.gold import ChangedGold
 from labnoise.data.annotations.progress import UNKNOWN
 from labnoise.data.dataset.dataset import Dataset
+from labnoise.data.dataset.vector_columns import VECTOR_NAMES
 from labnoise.data.tables.coded import count_codes
 from labnoise.errors import listed
 from labnoise.report.blocks import Block, Table, Text
@@ -16,8 +18,14 @@ from labnoise.report.wording import counted, joined
 MAX_COLUMNS_NAMED = 5
 MAX_PEOPLE_NAMED = 8
 MAX_ITEMS_NAMED = 3
-STRAYS_IN_TERMINAL = 10
-USES = {"numeric": "numbers", "category": "categories", "date": "dates", "text": "text"}
+STRAYS_IN_TERMINAL = SKIPPED_IN_TERMINAL = 10
+USES = {
+    "numeric": "numbers",
+    "category": "categories",
+    "date": "dates",
+    "text": "text",
+    "image": "images",
+}
 
 
 def dataset_blocks(dataset: Dataset) -> list[Block]:
@@ -28,7 +36,10 @@ def dataset_blocks(dataset: Dataset) -> list[Block]:
         sentences.append(f"No row is labelled {listed(empty, MAX_COLUMNS_NAMED)}.")
     used: dict[str, list[str]] = {}
     left_out: dict[str, list[str]] = {}
-    for column in dataset.columns:
+    is_folder = dataset.images is not None and dataset.images.class_depth is not None
+    for column in () if is_folder else dataset.columns:
+        if column.is_among(VECTOR_NAMES):
+            continue
         if column.reason:
             left_out.setdefault(column.reason, []).append(str(column.name))
         else:
@@ -41,7 +52,18 @@ def dataset_blocks(dataset: Dataset) -> list[Block]:
             f"{joined(names, MAX_COLUMNS_NAMED)} ({reason})" for reason, names in left_out.items()
         ]
         sentences.append(f"Left out: {'; '.join(parts)}.")
-    return [Text(" ".join([*sentences, *_notes(dataset.labels.notes, dataset.notes)]), "note")]
+    note = Text(" ".join([*sentences, *_notes(dataset.labels.notes, dataset.notes)]), "note")
+    if not (skipped := _skipped(dataset)):
+        return [note]
+    title = f"Skipped {counted(len(skipped), 'image')} that cannot be read"
+    rows = [[str(one["id"]), one["reason"]] for one in skipped]
+    return [Table(title, ["id", "because"], rows, SKIPPED_IN_TERMINAL), note]
+
+
+def _skipped(dataset: Dataset) -> list[dict[str, Any]]:
+    skipped = dataset.pretrained.skipped if dataset.pretrained else {}
+    ids = ids_of(dataset).iloc[list(skipped)]
+    return [{"id": id, "reason": why} for id, why in zip(ids, skipped.values(), strict=True)]
 
 
 def annotations_blocks(annotations: Annotations) -> list[Block]:
@@ -108,6 +130,7 @@ def dataset_json(dataset: Dataset) -> dict[str, Any]:
         "n_rows": dataset.n_rows,
         "classes": dataset.labels.names.tolist(),
         "empty_classes": _empty_classes(dataset),
+        "skipped": _skipped(dataset),
         "columns": [
             {"name": str(column.name), "use": column.use, "reason": str(column.reason or "")}
             for column in dataset.columns

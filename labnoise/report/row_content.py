@@ -1,18 +1,24 @@
 """What a row holds, in a form that a person can judge its label by: a line of text or an image."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from labnoise.cleaning.sheets.ids import distinct_ids
+from labnoise.cleaning.sheets.sheet import Verdicts
 from labnoise.data.dataset.column_kinds import LeftOut
 from labnoise.data.dataset.dataset import Dataset
 from labnoise.data.dataset.readable import readable_columns
+from labnoise.report.blocks import Block, Gallery
 from labnoise.report.wording import one_line
 from labnoise.stats.arrays import Floats, Ints
 
 MAX_COLUMNS = 6
+MAX_PICTURES = 500
+SEE_PICTURES = " The page from --html has the pictures, by sheet_no."
 MAX_NUMBERS_READ = 30  # the first few of more than this say nothing about a row
 MIN_SIDE = 6
 ROWS_SAMPLED = 200
@@ -25,7 +31,9 @@ def excerpts(dataset: Dataset, rows: Ints) -> list[str] | None:
         return None
     names = readable_columns(dataset, left_out=(), max_numbers=MAX_NUMBERS_READ).columns
     texts = [column.name for column in dataset.columns if column.use == "text"]
-    others = [name for name in names if name not in texts]
+    others = [
+        name for name in names if name not in (*texts, dataset.images and dataset.images.column)
+    ]
     if not texts and not others:
         return None
     lines = []
@@ -43,7 +51,29 @@ def _cell(value: object) -> str:
     return f"{value:.6g}" if isinstance(value, float) else str(value).removesuffix(" 00:00:00")
 
 
-def images(dataset: Dataset, rows: Ints) -> list[Floats] | None:
+def gallery(title: str, dataset: Dataset, rows: Ints, captions: Sequence[str]) -> list[Block]:
+    """Empty unless the rows are images."""
+    if dataset.images is not None:
+        return [Gallery(title, [dataset.images.sources[row] for row in rows], captions)]
+    squares = _grey_squares(dataset, rows) if len(rows) else None
+    return [Gallery(title, squares, captions)] if squares else []
+
+
+def waiting_gallery(dataset: Dataset, sheet: Verdicts, rows: Ints, *, blind: bool) -> list[Block]:
+    """The images of `rows`, under the numbers that they have on the sheet."""
+    if dataset.images is None or sheet.record is None:
+        return []
+    on_sheet = distinct_ids(dataset).get_indexer(pd.Index(sheet.record.ids))
+    lines = np.flatnonzero(np.isin(on_sheet, rows))[:MAX_PICTURES]
+    rows, numbers, labels = on_sheet[lines], sheet.record.numbers, dataset.labels
+    captions = [numbers[line] for line in lines]
+    if not blind:
+        given = labels.decode(labels.codes[rows])
+        captions = [f"{number}: {label}" for number, label in zip(captions, given, strict=True)]
+    return gallery("To check, by sheet_no", dataset, rows, captions)
+
+
+def _grey_squares(dataset: Dataset, rows: Ints) -> list[Floats] | None:
     """The rows as square grey images, if that is what the features are."""
     sample = np.arange(0, dataset.n_rows, max(1, dataset.n_rows // ROWS_SAMPLED))
     pixels = _numbers(dataset, np.r_[rows, sample])

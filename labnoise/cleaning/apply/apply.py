@@ -34,6 +34,7 @@ class Corrected(Result):
         inference: None unless it was asked for.
         trust: The finder's trust in its flags, if flagged rows were removed.
         n_escaped: The cells that gained an apostrophe, where a CSV copy was written.
+        n_missing: The images that were not there to copy, where a folder was written.
     """
 
     page = "apply"
@@ -45,6 +46,7 @@ class Corrected(Result):
     inference: Inference | None
     trust: str | None
     n_escaped: int = 0
+    n_missing: int = 0
 
     def __repr__(self) -> str:
         return f"<Corrected: {len(self.log)} changes, {len(self.frame)} rows>"

@@ -14,6 +14,7 @@ from labnoise.cleaning.audit.predictions import (
     Predictions,
     changed_models,
     column_names,
+    is_unset,
     read_predictions,
 )
 from labnoise.cleaning.audit.scope import Scope, scope_of
@@ -22,6 +23,7 @@ from labnoise.cleaning.sheets.asking import ask
 from labnoise.cleaning.sheets.checks import Checks, notes_on
 from labnoise.cleaning.sheets.ids import as_drawn, id_order, ids_of, with_row_index
 from labnoise.cleaning.sheets.sheet import Verdicts
+from labnoise.cleaning.sheets.words import BLANK
 from labnoise.data.dataset.arguments import as_dataset
 from labnoise.data.dataset.dataset import Dataset
 from labnoise.data.dataset.readable import readable_columns
@@ -31,6 +33,7 @@ from labnoise.data.tables.columns import column_named, find_column
 from labnoise.data.tables.frames import as_pandas
 from labnoise.errors import InputError, listed, unknown_name
 from labnoise.result import Result
+from labnoise.stats.arrays import Ints
 from labnoise.stats.estimate import Estimate
 from labnoise.stats.seeding import rng_for
 
@@ -53,6 +56,7 @@ class Audit(Result):
             index.
         skipped, unsure, disputed: Ids of the rows that widen the intervals.
         set_aside: Ids of the drawn rows whose content has changed. They widen the intervals too.
+        waiting: The positions of the drawn rows on which someone has no verdict yet.
         n_added: Rows drawn by this call.
         n_uncovered: Labelled rows that came after the first draw, and are in no figure.
         old_labels: The name under which the old labels are among the `models`, if they are.
@@ -70,6 +74,7 @@ class Audit(Result):
     n_rows: int
     n_drawn: int
     n_reached: int
+    waiting: Ints
     n_added: int
     n_uncovered: int
     old_labels: str | None
@@ -117,14 +122,14 @@ def audit(
     """Draw a blind sheet of test rows, and estimate true accuracies from the verdicts on it.
 
     Args:
-        data: A frame, a `Dataset`, or None when `label` is an array.
+        data: A frame, a folder of images, a `Dataset`, or None when `label` is an array.
         prediction: Column names, a mapping from model name to predictions, or one array.
             Name the label column too, to compare the models with the old labels.
         verdicts: `result.verdicts.filled(answers)`, or a list of those, one for each person.
         next: Rows to add: by default 200 to a new sheet, and none after that.
         sample: `stratified` (the default) or `random`. A sheet keeps the one that it began with.
-        show: The columns that reviewers see; a name may hold `*` and `?`. It is needed unless
-            the data has only one text, or nothing, beside its ids, labels and predictions.
+        show: The columns that reviewers see; a name may hold `*` and `?`. It is needed unless the
+            data has images, or only one text, or nothing, beside its ids, labels and predictions.
         reading: Any keyword of `as_dataset`, such as `id`. Any one model's `probabilities` narrow
             the intervals, and favour no model.
     """
@@ -143,6 +148,8 @@ def audit(
     if table is not data:  # the converted table's index is not the user's
         dataset = replace(dataset, index=index_of(label))
     dataset = as_drawn(dataset, *(verdicts if isinstance(verdicts, list | tuple) else [verdicts]))
+    if dataset.images and dataset.images.class_depth is not None and is_unset(prediction):
+        prediction = dataset.label_column  # a folder has no column to hold a model's
     predictions = read_predictions(dataset, prediction)
     people = read_sheets(verdicts, dataset, predictions.classes)
     longest = max(people, key=lambda checks: checks.n_rounds)
@@ -248,7 +255,8 @@ def _result(
     rows = entries.rows[entries.rounds > 0]
     is_covered = np.append(scope.given, GAP)[rows] != GAP
     drawn, is_changed = rows[is_covered], entries.is_changed[entries.rounds > 0][is_covered]
-    estimator = Estimator(scope, drawn, [drawn_codes(c, len(rows))[is_covered] for c in people])
+    verdicts = [drawn_codes(checks, len(rows))[is_covered] for checks in people]
+    estimator = Estimator(scope, drawn, verdicts)
     scores, settled, ids = estimator.scores(predictions), estimator.settled, ids_of(dataset)
     ranked = sorted(
         scores, key=lambda n: (-(scores[n].accuracy.value or 0), -scores[n].measured, n)
@@ -264,6 +272,7 @@ def _result(
         n_rows=int(design.sizes.sum()),
         n_drawn=len(drawn),
         n_reached=int(settled.reached.sum()),
+        waiting=drawn[(np.array(verdicts) == BLANK).any(axis=0)],
         n_added=n_added,
         n_uncovered=scope.n_new,
         old_labels=predictions.old_labels,

@@ -60,7 +60,7 @@ def blind_columns(
     copies = {column.name for column in dataset.columns if column.reason == LeftOut.LABEL_COPY}
     if shown := [name for name in names if name in copies]:
         notes.append(f"Shown as you asked, but a copy of the label: {listed(shown)}.")
-    if not names:
+    if not names and dataset.images is None:
         notes.append("The sheet shows only ids, so a reviewer has to look each row up.")
     return names, hides_ids, notes
 
@@ -74,6 +74,8 @@ def _columns_to_show(
     table = table.drop(columns=[*secret, id_name], errors="ignore")
     if show:
         return _named(dataset, show, table, secret)
+    if dataset.images is not None:  # whose names may tell; the page has the pictures
+        return []
     if table.shape[1] == 1 and _is_prose(table.iloc[:, 0], dataset.labels.n_names):
         return list(table.columns)
     if not (table.shape[1] or hides_ids):

@@ -64,6 +64,10 @@ def changed_models(dataset: Dataset, predictions: Predictions, record: Record | 
     return [name for name in differs if differs[name]]
 
 
+def is_unset(prediction: Any) -> bool:
+    return prediction is None or (isinstance(prediction, list | tuple) and not prediction)
+
+
 def column_names(prediction: Any) -> list[str]:
     """The columns that `prediction` names; none if it holds the predictions themselves."""
     names = [prediction] if isinstance(prediction, str) else prediction
@@ -109,7 +113,7 @@ def read_predictions(dataset: Dataset, prediction: Any) -> Predictions:
 
 
 def _by_model(dataset: Dataset, prediction: Any) -> dict[str, pd.Series]:
-    if prediction is None or (isinstance(prediction, list | tuple) and not prediction):
+    if is_unset(prediction):
         if dataset.probabilities is None:
             raise InputError("Name the column of each model's predictions with --prediction.")
         prediction = dataset.labels.decode(dataset.probabilities.argmax(axis=1))

@@ -12,6 +12,7 @@ from sklearn.linear_model import Ridge
 
 from labnoise.cleaning.find.rows import Folds
 from labnoise.cleaning.find.smoothers import (
+    MAX_ROWS_EXACT,
     Smoother,
     gaussian_predictions,
     gaussian_ridge,
@@ -42,6 +43,7 @@ MAX_CELLS_PER_FIT = 4_000_000
 SMOOTHINGS = (0.1, 0.5)
 RIDGE_PENALTY = 1.5
 MAX_CLASSES_FOR_RIDGE = 200
+EDGE_SHARES = (0, 0.25, 0.5)
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +58,7 @@ def fit_base_models(embedding: Embedding, folds: Folds) -> BaseScores:
     spaces = [embedding.points, embedding.ranked()] if embedding.n_numbers else [embedding.points]
     broad = [gaussian_ridge(space, folds, **BROAD) for space in spaces]
     plain = [held_out(smoother, folds) for smoother in broad]
-    errors = [folds.weights @ ((scores - folds.targets) ** 2).sum(axis=1) for scores in plain]
+    errors = [_squared_error(scores, folds) for scores in plain]
     best = np.argmin(errors)
 
     # The guides correct the labels that all smoothers then learn again.
@@ -78,6 +80,25 @@ def fit_base_models(embedding: Embedding, folds: Folds) -> BaseScores:
         if folds.n_classes <= MAX_CLASSES_FOR_RIDGE:
             plain.append(_ridge(embedding.terms, folds.merged(REFITS)))
     return BaseScores(relearnt=corrected, plain=plain)
+
+
+def with_best_view(embedding: Embedding, folds: Folds) -> Embedding:
+    """Photographs are told apart by their looks, and drawings rather by their edges."""
+    if not embedding.n_edges:
+        return embedding
+    labelled = np.flatnonzero(folds.codes >= 0)
+    rows = labelled[:: len(labelled) // (MAX_ROWS_EXACT + 1) + 1]
+    sample, some = embedding.take(rows), folds.take(rows)
+
+    def error(share: float) -> float:
+        smoother = gaussian_ridge(sample.weighing_edges(share).points, some, **BROAD)
+        return _squared_error(held_out(smoother, some), some)
+
+    return embedding.weighing_edges(min(EDGE_SHARES, key=error))
+
+
+def _squared_error(scores: Floats, folds: Folds) -> float:
+    return float(folds.weights @ ((scores - folds.targets) ** 2).sum(axis=1))
 
 
 def _relearn(

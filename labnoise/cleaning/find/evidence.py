@@ -30,6 +30,7 @@ class Evidence:
         sample: Judged rows to take statistics on, chosen and ordered by content.
         blocks: Each row's block of rows that are not independent; None if all are.
         model_probabilities: Those of the user's model or of a simple rule, if there are any.
+        conflicts: For copies whose labels differ, the number of their set, from 1; otherwise 0.
         n_copies: How many rows have a copy or near copy outside their own group.
         copies_apart: Whether some copies had to go in different folds.
         doubts: Reasons to trust it less that only the fitting could see, as sentences.
@@ -42,6 +43,7 @@ class Evidence:
     blocks: Ints | None = None
     model_probabilities: Floats | None = None
     embedding: Floats | None = field(default=None, repr=False)
+    conflicts: Ints | None = None
     n_copies: int = 0
     copies_apart: bool = False
     doubts: tuple[str, ...] = ()

@@ -1,21 +1,26 @@
 """Find the rows whose labels are probably wrong."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit, logit
 
+from labnoise import progress
+from labnoise.cleaning.find.by_annotator import annotator_table, doubt_from_annotators
 from labnoise.cleaning.find.evidence import Evidence, from_probabilities
+from labnoise.cleaning.find.no_class import chance_of_no_class, doubt_from_neighbours
 from labnoise.cleaning.find.scoring import (
     best_other,
     flag_disagreements,
     flag_least_likely,
     measure_disagreement,
     score_labels,
+    with_doubt,
 )
+from labnoise.cleaning.find.swaps import Swap, count_swaps
 from labnoise.cleaning.find.trust import (
     Level,
     assess_trust,
@@ -26,6 +31,7 @@ from labnoise.cleaning.sheets.ids import ids_of
 from labnoise.data.dataset.arguments import as_dataset
 from labnoise.data.dataset.dataset import Dataset
 from labnoise.data.dataset.row_index import with_index
+from labnoise.data.dataset.vector_columns import without_skipped
 from labnoise.data.tables.coded import GAP
 from labnoise.data.tables.frames import as_pandas
 from labnoise.errors import InputError, unknown_name
@@ -33,50 +39,10 @@ from labnoise.result import Result
 from labnoise.stats.arrays import Bools, Floats, Ints
 from labnoise.threads import one_thread
 
-EXAMPLES = 3
 MAX_CLASSES = 5_000  # fitting the noise matrix of so many takes over 10 GB
 RULES = ("posterior", "disagree", "top-k")
-OWN_COLUMNS = ("label", "suggested", "score", "flagged", "judged")
-
-
-@dataclass(frozen=True)
-class Swap:
-    """A pair of labels, written in its commoner direction.
-
-    Attributes:
-        count: Flagged rows that have `label` and look like `suggested`.
-        reverse: Flagged rows that have `suggested` and look like `label`.
-        examples: The ids of the most suspect among the `count`.
-    """
-
-    label: Any
-    suggested: Any
-    count: int
-    reverse: int
-    examples: tuple[Any, ...]
-
-
-def _count_swaps(
-    given: Ints, suggested: Ints, ids: Sequence[Any], names: Sequence[Any]
-) -> list[Swap]:
-    """Commonest pair first, from the flagged rows, which come most suspect first."""
-    rows: defaultdict[tuple[int, int], list[Any]] = defaultdict(list)
-    for one, other, row in zip(given.tolist(), suggested.tolist(), ids, strict=True):
-        rows[one, other].append(row)
-    swaps = []
-    for (one, other), found in sorted(rows.items()):
-        reverse = len(rows.get((other, one), ()))
-        if (len(found), other) > (reverse, one):
-            swaps.append(
-                Swap(
-                    label=names[one],
-                    suggested=names[other],
-                    count=len(found),
-                    reverse=reverse,
-                    examples=tuple(found[:EXAMPLES]),
-                )
-            )
-    return sorted(swaps, key=lambda swap: -swap.count - swap.reverse)
+OWN_COLUMNS = ("label", "suggested", "score", "flagged", "judged", "finding", "conflict")
+SUREST = 1e-12  # the least that a score differs from 0 and 1, where doubt is added to it
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -87,13 +53,17 @@ class Findings(Result):
         score: From 0 to 1; higher is more suspect. It is 0 where a row cannot be judged.
         flagged: The rows worth checking. Their count is not the number of wrong labels.
         suggested: A class code: the likeliest other class for a flagged row, the likeliest class
-            for a row without a label, and otherwise the given one.
-        judged: False for a row without a label, or whose class has too few other rows.
+            for a row without a label, `GAP` for one of no class, and else the given one.
+        judged: False for a row without a label or a readable image, or whose class has too few
+            other rows.
+        no_class: The flagged rows that look like no class at all: blank, junk or off topic.
+        conflicts: For duplicates whose labels differ, the number of their set, from 1; else 0.
+        doubt: The log odds that `score` has from the row's annotator, and from signs of junk.
         evidence: Rows × classes: probabilities of the true class, from fits that saw neither the
             row's label nor those of its group and its copies.
         posterior: The same, once the given label is weighed in.
         noise: Classes × classes: how often true class `row` is given as `column`, as fitted.
-        embedding: Rows × dimensions, made without labels; None for the user's probabilities.
+        embedding: Rows × dimensions, in which like rows are near; None with `probabilities`.
         trust: `good`, `limited` or `none`, for the `reasons` given.
         blurred_pairs: Pairs of labels that cannot be told apart.
         n_copies: How many rows have a copy or a near copy outside their own group.
@@ -108,6 +78,9 @@ class Findings(Result):
     flagged: Bools
     suggested: Ints
     judged: Bools
+    no_class: Bools
+    conflicts: Ints
+    doubt: Floats
     evidence: Floats
     posterior: Floats
     noise: Floats
@@ -135,12 +108,36 @@ class Findings(Result):
 
     @property
     def frame(self) -> pd.DataFrame:
-        """The id, `label`, `suggested`, `score`, `flagged` and `judged`, with the input's index."""
+        """The id and the `OWN_COLUMNS`, with the input's index."""
         labels = self.dataset.labels
         names = (labels.decode(labels.codes), labels.decode(self.suggested))
-        cells = (*names, self.score, self.flagged, self.judged)
+        sets = pd.Series(self.conflicts, dtype="Int64").mask(self.conflicts == 0).array
+        cells = (*names, self.score, self.flagged, self.judged, self.findings, sets)
         table = self.ids.to_frame().assign(**dict(zip(OWN_COLUMNS, cells, strict=True)))
         return with_index(table, self.dataset.index)
+
+    @property
+    def skipped(self) -> Mapping[int, str]:
+        """The positions of the rows whose image cannot be read, each with the reason."""
+        return self.dataset.pretrained.skipped if self.dataset.pretrained else {}
+
+    @property
+    def findings(self) -> Any:
+        """For each row, the first that applies; a gap if none does."""
+        kinds = {
+            "unreadable": np.isin(np.arange(len(self.score)), list(self.skipped)),
+            "no class": self.no_class,
+            "wrong label": self.flagged,
+            "conflict": self.conflicts > 0,
+        }
+        codes = np.select(list(kinds.values()), list(range(len(kinds))), GAP)
+        return pd.Categorical.from_codes(codes, pd.Index(list(kinds)))
+
+    @property
+    def annotators(self) -> pd.DataFrame | None:
+        """Each `annotator`'s judged `labels`, and how many are `flagged`."""
+        people = self.dataset.annotators
+        return None if people is None else annotator_table(people, self.judged, self.flagged)
 
     @property
     def suspects(self) -> Ints:
@@ -151,9 +148,9 @@ class Findings(Result):
     @property
     def swaps(self) -> list[Swap]:
         """The pairs of labels that the flags fall between, commonest first."""
-        rows, labels = self.suspects, self.dataset.labels
+        rows, labels = self.suspects[~self.no_class[self.suspects]], self.dataset.labels
         ids = self.ids.iloc[rows].tolist()
-        return _count_swaps(labels.codes[rows], self.suggested[rows], ids, labels.names.tolist())
+        return count_swaps(labels.codes[rows], self.suggested[rows], ids, labels.names.tolist())
 
 
 def find(
@@ -168,8 +165,8 @@ def find(
     """Score and flag each row's label, and suggest a better one.
 
     Args:
-        data: A table from pandas, polars, Arrow or Hugging Face, an array, a sparse matrix, texts
-            or a `Dataset`. None with `probabilities`.
+        data: A table from pandas, polars, Arrow or Hugging Face, an array, a sparse matrix, texts,
+            a folder of images or a `Dataset`. None with `probabilities`.
         label: The column of labels, or the labels themselves.
         model: Any model that the lab takes, to use in place of the built-in blend.
         rule: `posterior` flags the labels that are more likely wrong than right. `disagree` flags
@@ -181,6 +178,7 @@ def find(
             give the label away. `probabilities` are your own, out of fold: a prefix of columns, a
             frame with a column per class, or an array as from `predict_proba`. `spellings`,
             `classes` and `missing` say what the labels mean, as in `Dataset.from_arrays`.
+            `image`, `embed`, `encoder` and `annotator` are as in `Dataset.from_table`.
     """
     dataset = as_dataset(data, label, **reading)
     _check(dataset, model, rule, count)
@@ -195,6 +193,12 @@ def find(
         if swallowed.any():
             evidence = replace(evidence, judged=evidence.judged & ~swallowed)
             posterior, score = score_labels(evidence, codes, found)
+    doubt: Floats = np.zeros(len(codes))
+    no_class, notes = np.zeros(len(codes), bool), evidence.notes
+    if rule == "posterior" and trust.level != "none":
+        doubt, no_class, notes = _further_doubt(dataset, evidence, score)
+        posterior = with_doubt(posterior, codes, doubt)
+        score = np.where(doubt != 0, expit(_log_odds(score) + doubt), score)
     probabilities, flagged = posterior, (score > 0.5) & (trust.level != "none")
     if rule != "posterior":
         assert evidence.model_probabilities is not None
@@ -202,6 +206,7 @@ def find(
         score, flagged = _by_simple_rule(probabilities, codes, evidence.judged, count)
     suggested, doubted = codes.copy(), np.flatnonzero(flagged | (codes == GAP))
     suggested[doubted] = best_other(probabilities[doubted], codes[doubted])
+    suggested[no_class] = GAP
     return Findings(
         dataset=dataset,
         rule=rule,
@@ -209,6 +214,9 @@ def find(
         flagged=flagged,
         suggested=suggested,
         judged=evidence.judged,
+        no_class=no_class,
+        conflicts=np.zeros_like(codes) if evidence.conflicts is None else evidence.conflicts,
+        doubt=doubt,
         evidence=evidence.probabilities,
         posterior=posterior,
         noise=evidence.noise,
@@ -218,8 +226,31 @@ def find(
         blurred_pairs=tuple((names[one], names[other]) for one, other in trust.blurred_pairs),
         n_copies=evidence.n_copies,
         copies_limit_trust=copies_limit_trust(dataset, evidence),
-        notes=evidence.notes,
+        notes=notes,
     )
+
+
+def _further_doubt(
+    dataset: Dataset, evidence: Evidence, score: Floats
+) -> tuple[Floats, Bools, tuple[str, ...]]:
+    """Log odds to add to each score; the rows of no class; and all notes."""
+    progress.report("Scoring the labels")
+    doubt: Floats = np.zeros(len(score))
+    notes = evidence.notes
+    with one_thread():
+        if dataset.annotators is not None:
+            doubt, note = doubt_from_annotators(evidence, dataset.labels.codes, dataset.annotators)
+            notes += (note,)
+        if dataset.images is not None:
+            doubt += doubt_from_neighbours(evidence, score)
+        junk = chance_of_no_class(dataset, evidence)
+    rows = np.flatnonzero(junk)
+    doubt[rows] = np.maximum(doubt[rows], _log_odds(junk[rows]) - _log_odds(score[rows]))
+    return doubt, junk > 0, notes
+
+
+def _log_odds(score: Floats) -> Floats:
+    return logit(score.clip(SUREST, 1 - SUREST))
 
 
 def _check(dataset: Dataset, model: Any, rule: str, count: int | None) -> None:
@@ -229,6 +260,12 @@ def _check(dataset: Dataset, model: Any, rule: str, count: int | None) -> None:
         raise InputError("--rule top-k and --count N go together: N is how many rows to flag.")
     if count is not None and (not isinstance(count, int | np.integer) or count < 0):
         raise InputError(f"--count must be a whole number of rows, not {count!r}.")
+    if (dataset.embed or dataset.encoders) and dataset.probabilities is not None:
+        raise InputError(
+            "With --probabilities no model is fitted. Leave out --embed and --encoder."
+        )
+    if dataset.annotators is not None and rule != "posterior":
+        raise InputError(f"The rule {rule} takes no account of annotators. Leave out --annotator.")
     if model is not None and dataset.probabilities is not None:
         raise InputError("Pass a model or probabilities, not both.")
     if dataset.labels.n_names > MAX_CLASSES:
@@ -254,12 +291,16 @@ def _gather_evidence(
     # Imported late: scikit-learn takes a second to load, and probabilities do not need it.
     from labnoise.cleaning.find.leaks import screen_columns
     from labnoise.cleaning.find.learning import from_classifier, from_features
+    from labnoise.models.pretrained.encoding import with_pretrained
 
-    screened = screen_columns(dataset)
+    dataset = with_pretrained(dataset)
+    screened = screen_columns(without_skipped(dataset))
     if model is None and rule == "posterior":
         evidence = screened.evidence or from_features(screened.dataset)
     else:
-        evidence = from_classifier(dataset, screened.dataset, model, as_pandas(as_given))
+        evidence = from_classifier(
+            without_skipped(dataset), screened.dataset, model, as_pandas(as_given)
+        )
     if dataset.columns:
         dataset = replace(dataset, columns=screened.dataset.columns)
     notes, doubts = screened.notes + evidence.notes, screened.doubts + evidence.doubts

@@ -12,7 +12,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 from sklearn.utils import _safe_indexing
 
-from labnoise.cleaning.find.base_models import REFITS, fit_base_models
+from labnoise import progress
+from labnoise.cleaning.find.base_models import REFITS, fit_base_models, with_best_view
 from labnoise.cleaning.find.blend import fit_blend
 from labnoise.cleaning.find.evidence import (
     Evidence,
@@ -26,6 +27,7 @@ from labnoise.data.dataset.dataset import Dataset
 from labnoise.data.dataset.encoder import Embedding, TableEncoder
 from labnoise.data.dataset.given import given_features
 from labnoise.data.dataset.own_test_set import joined_features
+from labnoise.data.dataset.vector_columns import with_vector_columns
 from labnoise.errors import InputError, listed
 from labnoise.models.folds import deal_folds, folds_of, out_of_fold
 from labnoise.models.inputs import encoded_dtype, text_column
@@ -50,12 +52,15 @@ PENALTY_PER_PLAIN_MODEL = 2.0
 
 def from_features(dataset: Dataset) -> Evidence:
     with one_thread():
+        progress.report("Comparing rows")
         rows, n_classes = arrange(dataset), dataset.labels.n_names
         n_folds = REFITS if dataset.n_rows > MANY_ROWS else 2 * REFITS
         fold = deal_folds(rows.codes, rows.blocks, n_folds, rng_for("folds"))
         folds = Folds(codes=rows.codes, n_classes=n_classes, fold=fold, weights=rows.weights)
         judged = _can_be_judged(folds.merged(REFITS))
         check_judged(judged)
+        rows = replace(rows, embedding=with_best_view(rows.embedding, folds))
+        progress.report("Fitting models")
         probabilities, noise = _learn_in_shards(rows.embedding, folds, judged)
     sample = evenly_sampled(np.flatnonzero(judged), n_classes)
     evidence = Evidence(
@@ -75,6 +80,7 @@ def _add_row_facts(evidence: Evidence, rows: SortedRows, dataset: Dataset) -> Ev
         evidence,
         blocks=rows.in_input_order(rows.blocks),
         embedding=rows.in_input_order(rows.embedding.points),
+        conflicts=rows.in_input_order(rows.conflicts),
         n_copies=int((groups_in_set[rows.copies] > 1).sum()),
         copies_apart=rows.copies_apart,
     )
@@ -112,8 +118,11 @@ def _learn_in_shards(embedding: Embedding, folds: Folds, judged: Bools) -> tuple
         probabilities[own] = learnt[: len(own)]
         return noise
 
-    in_threads = Parallel(min(cpu_count(), MAX_THREADS), require="sharedmem")
-    noises = in_threads(map(delayed(learn_shard), np.array_split(shuffled, n_shards)))
+    in_threads = Parallel(min(cpu_count(), MAX_THREADS), require="sharedmem", return_as="generator")
+    noises = []
+    for noise in in_threads(map(delayed(learn_shard), np.array_split(shuffled, n_shards))):
+        noises.append(noise)
+        progress.report("Fitting models to parts of the data", len(noises), n_shards)
     return probabilities, np.mean(noises, axis=0)
 
 
@@ -159,10 +168,12 @@ def from_classifier(dataset: Dataset, typed: Dataset, given: Any, as_given: Any)
     judged = _can_be_judged(Folds(rows.codes, n_classes, fold, rows.weights))
     check_judged(judged)
     if _gets_encoded(chosen, dataset, built_in=given is None):
-        model, features, doubts = _behind_encoder(chosen, typed), typed.features, []
+        numbers = with_vector_columns(typed)
+        model, features, doubts = _behind_encoder(chosen, numbers), numbers.features, []
     else:
         model, features, doubts = chosen, _own_input(chosen, dataset, as_given), _leaks_in(typed)
     classes = class_values(dataset.labels.names)
+    progress.report("Fitting the model")
     try:
         features = _safe_indexing(features, rows.order)
         with warnings_of("The model") as said:

@@ -5,14 +5,17 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from labnoise.data.dataset.canonical import canonical_form, with_typed_features
 from labnoise.data.dataset.column_kinds import LeftOut
 from labnoise.data.dataset.copies.detect import copy_sets, joined_sets
 from labnoise.data.dataset.dataset import Dataset
 from labnoise.data.dataset.encoder import Embedding, embed
+from labnoise.data.images.folder import SUFFIXES
+from labnoise.data.tables.cells import is_text
 from labnoise.errors import InputError, flags
-from labnoise.stats.arrays import Floats, Ints
+from labnoise.stats.arrays import Bools, Floats, Ints
 from labnoise.stats.counts import sparse_counts
 
 # Where this share of the sets of copies hold different labels, each label counts in full.
@@ -47,11 +50,20 @@ class SortedRows:
         """
         labelled = self.codes >= 0
         sizes = np.bincount(self.copies, labelled)
-        shape = (len(sizes), self.codes.max() + 1)
-        n_labels = np.diff(sparse_counts(self.copies[labelled], self.codes[labelled], shape).indptr)
-        disputed = (n_labels > 1).sum() / max((sizes > 1).sum(), 1)
+        disputed = self._is_disputed.sum() / max((sizes > 1).sum(), 1)
         sharing = max(1 - disputed / MIN_DISPUTED_IF_INDEPENDENT, 0)
         return labelled / (1 + sharing * np.maximum(sizes - 1, 0))[self.copies]
+
+    @property
+    def conflicts(self) -> Ints:
+        """As in `Evidence`."""
+        return (self._is_disputed * self._is_disputed.cumsum())[self.copies] * (self.codes >= 0)
+
+    @cached_property
+    def _is_disputed(self) -> Bools:
+        """For each set of copies, whether it has several labels."""
+        labelled, shape = self.codes >= 0, (self.copies.max() + 1, self.codes.max() + 1)
+        return np.diff(sparse_counts(self.copies[labelled], self.codes[labelled], shape).indptr) > 1
 
     def in_input_order(self, values: Any) -> Any:
         restored = np.empty_like(values)
@@ -67,10 +79,11 @@ def arrange(dataset: Dataset) -> SortedRows:
         raise InputError(
             f"There is no column to learn from{unused and f' ({unused})'}."
             " Add columns that describe each row, or pass --probabilities.",
-            {flags(use=name): "it was not made from the labels" for name in giveaways},
+            {flags(use=name): "it was not made from the labels" for name in giveaways}
+            | {flags(image=name): "it holds images" for name in _image_columns(typed)},
         )
     form = canonical_form(typed)
-    order, copies = form.order, copy_sets(form, dataset.labels.codes)
+    order, copies = form.order, copy_sets(form, dataset.labels.codes, dataset.pretrained)
     hashes, codes = form.hashes[order], dataset.labels.codes[order]
     groups = np.zeros_like(codes) if dataset.groups is None else dataset.groups.codes[order]
     blocks, copies_apart = copies, False
@@ -82,13 +95,23 @@ def arrange(dataset: Dataset) -> SortedRows:
     changes = (np.diff(hashes) != 0) | (np.diff(codes) != 0) | (np.diff(groups) != 0)
     return SortedRows(
         order=order,
-        embedding=embed(form),
+        embedding=embed(form, dataset.pretrained),
         codes=codes,
         identical=np.r_[0, np.cumsum(changes)],
         copies=copies,
         blocks=blocks,
         copies_apart=copies_apart,
     )
+
+
+def _image_columns(dataset: Dataset) -> list[str]:
+    names = [column.name for column in dataset.columns if column.reason is LeftOut.BYTES]
+    table = pd.DataFrame() if dataset.table is None else dataset.table.head()
+    return names + [
+        str(name)
+        for name, cells in table.items()
+        if is_text(cells) and cells.str.lower().str.endswith(SUFFIXES, na=False).any()
+    ]
 
 
 @dataclass(frozen=True, eq=False)

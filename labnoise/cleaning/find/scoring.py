@@ -80,6 +80,17 @@ def score_labels(evidence: Evidence, codes: Ints, found: Disagreement) -> tuple[
     return by_class.T, np.where(evidence.judged, others / (others + own), 0)
 
 
+def with_doubt(probabilities: Floats, codes: Ints, shift: Floats) -> Floats:
+    """With the log odds against each row's given class raised by `shift`."""
+    rows = np.flatnonzero(shift)
+    if not len(rows):
+        return probabilities
+    moved, result = probabilities[rows].astype(float), probabilities.copy()
+    moved[np.arange(len(rows)), codes[rows]] *= np.exp(-shift[rows])
+    result[rows] = moved / moved.sum(axis=1, keepdims=True)
+    return result
+
+
 def _noise_exponent(evidence: Evidence, codes: Ints, found: Disagreement) -> float:
     explained = found.explained / found.seen if found.seen else 1
     exponent = MIN_NOISE_EXPONENT + (MAX_NOISE_EXPONENT - MIN_NOISE_EXPONENT) * explained**2

@@ -10,15 +10,18 @@ from zipfile import BadZipFile
 import numpy as np
 
 from labnoise.cleaning.find.find import Findings
+from labnoise.cleaning.find.scoring import with_doubt
 from labnoise.cleaning.review.graph import Graph, build_graph
 from labnoise.cleaning.sheets.ids import id_order
 from labnoise.data.dataset.dataset import Dataset
 from labnoise.data.dataset.giveaways import giveaways_in, without_giveaways
+from labnoise.data.images.images import Images
+from labnoise.data.tables.reading import tables_in
 from labnoise.data.tables.writing import replacing
 from labnoise.stats.arrays import Bools, Floats, Ints
 
 MIN_ROWS_CACHED = 2000  # below this, finding again is quick enough not to need another file
-ARRAYS = ("evidence", "noise", "judged", "flagged", "order")
+ARRAYS = ("evidence", "noise", "judged", "flagged", "no_class", "order")
 GRAPH_ARRAYS = ("node", "links", "strengths")
 
 
@@ -27,6 +30,7 @@ class FinderOutput:
     """The arrays of `Findings` that a review needs, and the rows' neighbour graph.
 
     Attributes:
+        evidence: With `Findings.doubt` in it.
         order: The rows sorted by id. Draws and ties follow it, so row order changes nothing.
         graph: None where there are only probabilities.
     """
@@ -36,6 +40,7 @@ class FinderOutput:
     noise: Floats
     judged: Bools
     flagged: Bools
+    no_class: Bools
     trust: str
     order: Ints
     graph: Graph | None
@@ -50,10 +55,11 @@ def from_findings(found: Findings) -> FinderOutput:
     graph = None if found.embedding is None else build_graph(found.embedding, order)
     return FinderOutput(
         dataset=dataset,
-        evidence=found.evidence,
+        evidence=with_doubt(found.evidence, dataset.labels.codes, found.doubt),
         noise=found.noise,
         judged=found.judged,
         flagged=found.flagged,
+        no_class=found.no_class,
         trust=found.trust,
         order=order,
         graph=graph,
@@ -91,9 +97,14 @@ def _cache_path(sheet: Path) -> Path:
     return Path(f"{sheet}.cache.npz")
 
 
-def cache_key(data: Path, options: object) -> str:
+def cache_key(data: Path, images: Images | None, options: object) -> str:
     """Changes with every byte of the data, every option and the version of labnoise."""
-    with data.open("rb") as file:
-        digest = hashlib.file_digest(file, "sha256")
+    digest = hashlib.sha256()
+    for path in tables_in(data) if images is None or images.class_depth is None else ():
+        with path.open("rb") as file:
+            digest.update(hashlib.file_digest(file, "sha256").digest())
+    if images is not None:
+        names = [source if isinstance(source, Path) else None for source in images.sources]
+        digest.update(repr((names, images.digests.tolist())).encode())
     digest.update(repr((version("labnoise"), options)).encode())
     return digest.hexdigest()

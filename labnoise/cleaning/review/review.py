@@ -30,6 +30,7 @@ from labnoise.data.tables.coded import GAP
 from labnoise.data.tables.shares import parse_share
 from labnoise.errors import InputError
 from labnoise.result import Result
+from labnoise.stats.arrays import Ints
 from labnoise.stats.estimate import Estimate
 from labnoise.threads import one_thread
 
@@ -45,7 +46,7 @@ class Review(Result):
         verdicts: The sheet, with the `n_added` new rows at its end. Each line has its row's
             pandas index.
         checks: The verdicts as they were read, before those rows were added.
-        n_waiting: Rows on the sheet that have no verdict yet, the new ones included.
+        waiting: The positions of the rows on the sheet that have no verdict yet, new ones too.
         remaining_wrong: In rows, among those that no verdict has settled.
         n_random: The random rows with a verdict that it rests on.
         n_uncovered: Rows that `remaining_wrong` says nothing about, because they were added or
@@ -63,7 +64,7 @@ class Review(Result):
     verdicts: Verdicts
     checks: Checks
     n_added: int
-    n_waiting: int
+    waiting: Ints
     remaining_wrong: Estimate
     n_random: int
     n_uncovered: int
@@ -79,6 +80,10 @@ class Review(Result):
     @property
     def dataset(self) -> Dataset:
         return self.finder_output.dataset
+
+    @property
+    def n_waiting(self) -> int:
+        return len(self.waiting)
 
     @property
     def frame(self) -> pd.DataFrame:
@@ -121,7 +126,7 @@ def review(
     found = find_or_reuse(data, dataset, options)
     with one_thread():
         posterior = fit_posterior(found, checks)
-        lines = partial(sheet_lines, dataset, content, posterior)
+        lines = partial(sheet_lines, found, content, posterior)
         asked, is_random = checks.rows, checks.is_random
         checks = with_lost_rounds(checks, dataset, lambda lost: lines(asked[lost], is_random[lost]))
 
@@ -146,7 +151,7 @@ def review(
             verdicts=with_row_index(sheet, dataset),
             checks=checks,
             n_added=len(added),
-            n_waiting=len(waiting),
+            waiting=waiting,
             remaining_wrong=remaining,
             n_random=int((scope.sampled & checks.entries.is_answered).sum()),
             n_uncovered=scope.n_uncovered,

@@ -6,7 +6,7 @@ import pandas as pd
 from labnoise.cleaning.review.finder_output import FinderOutput
 from labnoise.cleaning.review.posterior import Posterior
 from labnoise.cleaning.sheets.checks import Checks
-from labnoise.data.dataset.dataset import Dataset
+from labnoise.cleaning.sheets.words import special_words
 from labnoise.data.tables.coded import GAP
 from labnoise.stats.arrays import Bools, Floats, Ints
 from labnoise.stats.seeding import rng_for
@@ -85,12 +85,15 @@ def _most_worth_checking(
 
 
 def sheet_lines(
-    dataset: Dataset, content: pd.DataFrame, posterior: Posterior, rows: Ints, is_random: Bools
+    finder: FinderOutput, content: pd.DataFrame, posterior: Posterior, rows: Ints, is_random: Bools
 ) -> pd.DataFrame:
     """The sheet's columns for `rows`. A random row gets no suggestion to sway its verdict."""
-    labels = dataset.labels
+    labels = finder.dataset.labels
     suggested = np.where(is_random, GAP, posterior.probabilities[rows].argmax(axis=1))
-    cells = (labels.decode(labels.codes[rows]), labels.decode(suggested), None)
+    names = labels.decode(suggested)
+    if (is_junk := finder.no_class[rows] & ~is_random).any():
+        names = np.where(is_junk, special_words(labels)[1], names.astype(object))
+    cells = (labels.decode(labels.codes[rows]), names, None)
     own = pd.DataFrame(dict(zip(OWN_COLUMNS, cells, strict=True)))
     theirs = content.iloc[rows].reset_index(drop=True)
     theirs = theirs.rename(columns=lambda n: f"{n} (data)" if n in OWN_COLUMNS else n)

@@ -18,7 +18,7 @@ from labnoise.data.tables.labels import match_labels
 from labnoise.data.tables.numbers import DecimalMark, decimal_mark, parse_numbers, share_of_numbers
 from labnoise.data.tables.origin import first_cell, renumbered
 
-Use = Literal["numeric", "category", "date", "text", "left out"]
+Use = Literal["numeric", "category", "date", "text", "image", "left out"]
 
 ROWS_SAMPLED = 500
 MOSTLY = 0.9
@@ -44,6 +44,7 @@ class LeftOut(StrEnum):
     LABEL_COPY = "a copy of the label"
     GIVEAWAY = "nearly gives the label away"
     LISTS = "lists"
+    BYTES = "bytes; if they are images, name the column with --image"
     ABBREVIATED = "vectors cut short with '...'; save them whole, as lists or in Parquet"
 
 
@@ -139,6 +140,9 @@ def _flat_columns(table: pd.DataFrame, notes: list[str]) -> Iterator[pd.Series |
     """
     for name, given in renumbered(table).items():
         column = narrowed(given)
+        if _holds_bytes(column):
+            yield Column(str(name), "left out", LeftOut.BYTES)
+            continue
         if _holds_written_vectors(column):
             if vectors.is_abbreviated(column):
                 yield Column(str(name), "left out", LeftOut.ABBREVIATED)
@@ -153,6 +157,16 @@ def _flat_columns(table: pd.DataFrame, notes: list[str]) -> Iterator[pd.Series |
         else:
             names = vectors.part_names(name, matrix.shape[1])
             yield from (pd.Series(part, name=n) for n, part in zip(names, matrix.T, strict=True))
+
+
+def _holds_bytes(column: pd.Series) -> bool:
+    """Other than text that was left undecoded. Hugging Face keeps an image's under `bytes`."""
+    if column.dtype.kind in "biufmM" or is_text(column):
+        return False
+    cells = (
+        cell.get("bytes") if isinstance(cell, dict) else cell for cell in column.dropna().head()
+    )
+    return any(isinstance(cell, bytes) and b"\0" in cell for cell in cells)
 
 
 def _holds_written_vectors(column: pd.Series) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -10,11 +11,14 @@ import pandas as pd
 from labnoise.data.dataset.column_kinds import Column, LeftOut, choose_features
 from labnoise.data.dataset.measurements import refuse_measurement
 from labnoise.data.dataset.own_test_set import aligned, check_test_columns, joined_features, without
+from labnoise.data.dataset.pretrained import Pretrained
 from labnoise.data.dataset.probabilities import from_array, from_columns
 from labnoise.data.dataset.row_index import index_of, joined_index
-from labnoise.data.tables.cells import as_series, as_text
+from labnoise.data.images.folder import ID, LABEL, holds_images, read_folder
+from labnoise.data.images.images import Images, read_images
+from labnoise.data.tables.cells import as_series, as_text, is_text
 from labnoise.data.tables.class_labels import as_whole_numbers
-from labnoise.data.tables.coded import GAP, Coded, code_ids, refuse_rounded
+from labnoise.data.tables.coded import GAP, Coded, code_ids, code_names, refuse_rounded
 from labnoise.data.tables.columns import check_distinct_names, column_named
 from labnoise.data.tables.decoding import refuse_damaged
 from labnoise.data.tables.frames import as_pandas
@@ -30,7 +34,7 @@ UNGROUPED = r"\(row \d+\)"  # how a row with no group is named
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """Build one with `from_arrays`, `from_split` or `from_table`.
+    """Build one with `from_arrays`, `from_split`, `from_table` or `from_folder`.
 
     Attributes:
         features: Rows × columns. Arrays, sparse matrices and frames given to `from_arrays` or
@@ -50,6 +54,10 @@ class Dataset:
             never looks at it.
         by_position: Verdicts go by position instead, as on a sheet of format 1.
         use: Columns to learn from, even if they look like ids or give the label away.
+        images: Among the `features`, each stands as the digest of its bytes.
+        annotators: Who gave each label, with gaps where that is unknown.
+        embed, encoders: As in `from_table`.
+        pretrained: The vectors, once a model has needed them.
     """
 
     features: Any
@@ -66,6 +74,11 @@ class Dataset:
     index: pd.Index | None = None
     by_position: bool = False
     use: tuple[str, ...] = ()
+    images: Images | None = None
+    annotators: Coded | None = None
+    embed: bool = False
+    encoders: tuple[str, ...] = ()
+    pretrained: Pretrained | None = None
 
     @property
     def n_rows(self) -> int:
@@ -150,6 +163,10 @@ class Dataset:
         use: Sequence[str] = (),
         probabilities: str | None = None,
         test: Any = None,
+        image: str | None = None,
+        annotator: str | None = None,
+        embed: bool = False,
+        encoder: str | Path | Sequence[str | Path] = (),
         spellings: str | None = None,
         classes: Any = None,
         missing: Any = None,
@@ -161,10 +178,16 @@ class Dataset:
 
         Args:
             table: From pandas, polars, Arrow or Hugging Face `datasets`.
-            id: A complete column named `id` with no repeats is used unasked.
+            id: A complete column named `id` with no repeats is used unasked; or else such a
+                column of images' paths.
             use: Columns to learn from, even if they look like ids or give the label away.
             probabilities: The prefix of columns such as `p_cat` and `p_dog`.
             test: The user's own test rows, which follow those of `table`.
+            image: A column of paths, which start at the table's folder, or of images' bytes.
+            annotator: The column of who gave each label.
+            embed: Give the built-in models a pretrained encoder's vectors of the text too.
+            encoder: A model's name on the Hugging Face hub, or its folder, in place of the default
+                one. A list may have one for the images and one for the text.
         """
         index = joined_index([index_of(part) for part in (table, test) if part is not None])
         table, test = as_pandas(table), as_pandas(test)
@@ -175,13 +198,15 @@ class Dataset:
         with naming(table):
             check_distinct_names(map(str, table.columns))
             label = column_named(table, label, "--label")
-            id = _own_id(table, label) if id is None else column_named(table, id, "--id")
+            image = None if image is None else column_named(table, image, "--image")
+            who = None if annotator is None else column_named(table, annotator, "--annotator")
+            id = _own_id(table, label, image) if id is None else column_named(table, id, "--id")
             group = None if group is None else column_named(table, group, "--group")
             ignore = [ignore] if isinstance(ignore, str) else ignore
             ignored = [column_named(table, name, "--ignore") for name in ignore]
-            insisted = _insisted(table, use, taken=[label, id, group, *ignored])
-            if label in (id, group):
-                raise InputError(f"Column {label!r} holds the labels. Name another id or group.")
+            insisted = _insisted(table, use, taken=[label, id, group, image, who, *ignored])
+            if label in (id, group, image, who):
+                raise InputError(f"Column {label!r} holds the labels, and can have no other role.")
             if id is not None:
                 _check_ids(table[id])
         n_train, notes = len(table), list(origin_of(table).notes)
@@ -194,7 +219,9 @@ class Dataset:
                 classes=classes,
                 missing=missing,
             )
-            rest = whole.drop(columns=[n for n in {label, id, group, *ignored} if n is not None])
+            rest = whole.drop(
+                columns=[n for n in {label, id, group, image, who, *ignored} if n is not None]
+            )
             matrix = None
             if probabilities is not None:
                 labels, matrix, used = from_columns(rest, probabilities, labels)
@@ -204,13 +231,23 @@ class Dataset:
                 refuse_measurement(labels, whole[label], features)
         if test is not None:
             with naming(test):
-                check_test_columns(test, [label, group, *(n for n in rest if str(n) in features)])
+                check_test_columns(
+                    test, [label, group, image, *(n for n in rest if str(n) in features)]
+                )
+        images = None
+        if image is not None:
+            with naming(table):
+                images = read_images(
+                    [table, *([] if test is None else [aligned(test, table)])], image
+                )
+            features[str(image)] = images.digests.fillna("")
+            columns.append(Column(str(image), "image"))
         columns += [Column(str(name), "left out", LeftOut.ASKED) for name in dict.fromkeys(ignored)]
         ids = None if id is None else whole[id].reset_index(drop=True)
         if ids is not None and test is not None and not _are_ids(ids):
             ids = None
             notes.append("The test rows have no ids of their own, so all rows go by position.")
-        roles = [name for name in whole.columns if name not in rest.columns]
+        roles = [name for name in whole.columns if name not in [*rest.columns, image]]
         return cls(
             features=features,
             labels=labels,
@@ -225,6 +262,34 @@ class Dataset:
             given=tuple(without(part, roles) for part in (table, test) if part is not None),
             index=index,
             use=insisted,
+            images=images,
+            annotators=None if who is None else code_names(whole[who]),
+            embed=bool(embed),
+            encoders=tuple(map(str, [encoder] if isinstance(encoder, str | Path) else encoder)),
+        )
+
+    @classmethod
+    def from_folder(
+        cls, folder: str | Path, label: int | str | None = None, *, test: Any = None, **options: Any
+    ) -> "Dataset":
+        """Images, in a subfolder for each class. An image's id is its path within the folder.
+
+        Args:
+            label: The level of the classes' folders, from 1, where that is in doubt.
+            test: Another such folder, of the user's own test images.
+            options: Keywords of `from_table`.
+        """
+        level = None if label is None else str(label)
+        for path in filter(None, (folder, test)):
+            if not holds_images(path):
+                raise InputError(
+                    f"{path} is no folder of images. To read a file, use labnoise.read_table."
+                )
+        table, depth = read_folder(Path(folder), level)
+        test = test and read_folder(Path(test), level)[0]
+        dataset = cls.from_table(table, LABEL, test=test, **{**options, "id": ID, "image": ID})
+        return replace(
+            dataset, images=dataset.images and replace(dataset.images, class_depth=depth)
         )
 
 
@@ -295,8 +360,9 @@ def _groups(values: Any) -> Coded:
     return Coded(codes, pd.Index(names))
 
 
-def _own_id(table: pd.DataFrame, label: Any) -> Any:
-    name = next((name for name in table.columns if str(name).lower() == "id"), None)
+def _own_id(table: pd.DataFrame, label: Any, image: Any) -> Any:
+    paths = image if image is not None and is_text(table[image]) else None
+    name = next((name for name in table.columns if str(name).lower() == "id"), paths)
     return name if name not in (None, label) and _are_ids(table[name]) else None
 
 

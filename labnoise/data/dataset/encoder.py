@@ -21,7 +21,8 @@ from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardSc
 from labnoise.data.dataset import vectors
 from labnoise.data.dataset.canonical import CanonicalForm
 from labnoise.data.dataset.column_kinds import Column, choose_features
-from labnoise.data.dataset.text import TOKEN, term_weights, topics
+from labnoise.data.dataset.pretrained import Pretrained
+from labnoise.data.dataset.text import TOKEN, TOPIC_STEP, term_weights, topics
 from labnoise.data.tables.cells import as_text, is_nested
 from labnoise.data.tables.dates import parse_dates
 from labnoise.data.tables.numbers import DecimalMark, parse_numbers
@@ -39,6 +40,8 @@ SHARED_SCALE = 1 / 8
 MAX_DEVIATIONS = 5
 # Among other columns, text counts for at least as much as this many of them.
 MIN_TEXT_WEIGHT = 2
+WORDS_BESIDE_MEANINGS = 0.5
+MAX_DIRECTIONS, ROWS_FOR_DIRECTIONS = 256, 20_000  # of a pretrained encoder's vectors
 
 
 class TableEncoder(TransformerMixin, BaseEstimator):
@@ -185,7 +188,8 @@ class Embedding:
     Attributes:
         points: Rows × dimensions. Rows that are alike are near in Euclidean distance.
         n_numbers: How many of the first dimensions are numeric columns.
-        n_topics: How many of the last dimensions sum up the `terms`.
+        n_topics: How many of the last dimensions sum up the `terms`, or are pretrained vectors.
+        n_looks, n_edges: How many of those, at their end, are each view of the images.
         terms: Rows × terms, for text and sparse matrices.
     """
 
@@ -193,10 +197,26 @@ class Embedding:
     n_numbers: int
     n_topics: int
     terms: sparse.csr_array | None
+    n_looks: int = 0
+    n_edges: int = 0
 
     def take(self, rows: Ints) -> "Embedding":
         terms = None if self.terms is None else self.terms[rows]
         return replace(self, points=self.points[rows], terms=terms)
+
+    def weighing_edges(self, share: float) -> "Embedding":
+        """With that `share` of the images' weight on their edges, and the rest on their looks."""
+        rest = self.points.shape[1] - self.n_looks - self.n_edges
+        sizes, weights = (rest, self.n_looks, self.n_edges), (1, 2 * (1 - share), 2 * share)
+        scales = np.sqrt(np.repeat(weights, sizes), dtype=np.float32)
+        n_looks, n_edges = self.n_looks * (share < 1), self.n_edges * (share > 0)
+        return replace(
+            self,
+            points=np.ascontiguousarray((self.points * scales)[:, scales > 0]),
+            n_topics=self.n_topics - int((scales == 0).sum()),
+            n_looks=n_looks,
+            n_edges=n_edges,
+        )
 
     def ranked(self) -> Floats:
         """`points` with each numeric column as its ranks, which no skew or outlier can stretch."""
@@ -207,7 +227,7 @@ class Embedding:
         return points
 
 
-def embed(form: CanonicalForm) -> Embedding:
+def embed(form: CanonicalForm, pretrained: Pretrained | None = None) -> Embedding:
     """The rows in `form.order`. Outliers are clipped, so that they cannot dominate distances."""
     features, columns, order = form.features, form.columns, form.order
     if sparse.issparse(features):
@@ -225,17 +245,39 @@ def embed(form: CanonicalForm) -> Embedding:
     if (coded := named("category", "date")).shape[1]:
         parts.append(TableEncoder(columns).fit_transform(coded.iloc[order]))
     terms = term_weights([texts.iloc[order].tolist() for _, texts in named("text").items()])
+    n_plain = sum(part.shape[1] for part in parts)
+    weight = np.sqrt(max(numbers.shape[1] + coded.shape[1], MIN_TEXT_WEIGHT))
+    found = pretrained or Pretrained()
     if terms is not None:
-        weight = max(numbers.shape[1] + coded.shape[1], MIN_TEXT_WEIGHT)
-        parts.append(topics(terms) * np.sqrt(weight))
+        parts.append(
+            topics(terms) * weight * (1 if found.meanings is None else WORDS_BESIDE_MEANINGS)
+        )
+    if found.meanings is not None:
+        parts.append(directions(found.meanings[order]) * weight)
+    views = [directions(view[order]) for view in (found.looks, found.edges) if view is not None]
+    parts += [view * weight / np.sqrt(len(views)) for view in views]
     points = np.ascontiguousarray(np.hstack(parts, dtype=np.float32))
     if not points.shape[1]:
         raise InputError(
             "No two rows share a word or part of one, so there is nothing to learn from."
             " Add columns that describe each row, or pass --probabilities."
         )
-    n_topics = 0 if terms is None else parts[-1].shape[1]
-    return Embedding(points=points, n_numbers=numbers.shape[1], n_topics=n_topics, terms=terms)
+    sizes = (view.shape[1] for view in views)
+    return Embedding(points, numbers.shape[1], points.shape[1] - n_plain, terms, *sizes)
+
+
+def directions(vectors: Floats) -> Floats:
+    """Pretrained vectors, centred, cut to their main directions, and of unit length."""
+    is_there = np.asarray(vectors.any(axis=1))
+    centred = np.where(
+        is_there[:, None], vectors - vectors[is_there].mean(axis=0, dtype=np.float32), 0
+    )
+    sample = centred[:: len(centred) // ROWS_FOR_DIRECTIONS + 1].astype(float)
+    axes = np.linalg.eigh(sample.T @ sample)[1][:, ::-1][:, : min(MAX_DIRECTIONS, len(sample))]
+    axes *= np.sign(axes.sum(axis=0))
+    return np.rint(normalize(centred @ axes.astype(np.float32)) / TOPIC_STEP) * np.float32(
+        TOPIC_STEP
+    )
 
 
 def scaled(table: pd.DataFrame, order: Ints) -> Floats:

@@ -8,7 +8,7 @@ import pandas as pd
 from scipy import sparse
 
 from labnoise.data.tables.columns import check_distinct_names, find_column
-from labnoise.data.tables.origin import naming
+from labnoise.data.tables.origin import naming, set_origin
 from labnoise.errors import InputError, listed
 
 
@@ -18,7 +18,9 @@ def aligned(test: pd.DataFrame, train: pd.DataFrame) -> pd.DataFrame:
         check_distinct_names(test.columns)
         found = {name: find_column(test, name) for name in train.columns}
     shared = {name: test[own] for name, own in found.items() if own is not None}
-    return pd.DataFrame(shared, index=test.index)
+    table = pd.DataFrame(shared, index=test.index)
+    set_origin(table, test)
+    return table
 
 
 def without(table: pd.DataFrame, names: Sequence[Any]) -> pd.DataFrame:

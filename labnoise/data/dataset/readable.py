@@ -6,7 +6,7 @@ import pandas as pd
 
 from labnoise.data.dataset.column_kinds import Column, LeftOut
 from labnoise.data.dataset.dataset import Dataset
-from labnoise.data.tables.cells import is_nested
+from labnoise.data.tables.cells import is_nested, is_text
 from labnoise.data.tables.columns import column_named
 
 MAX_NUMBERS = 100  # more are an embedding or pixels, which nobody reads
@@ -34,6 +34,10 @@ def readable_columns(
     if show:
         return table[list(dict.fromkeys(column_named(table, name, "--show") for name in show))]
     shown = {c.name: c for c in dataset.columns if c.reason in (None, *left_out)}
+    if images := dataset.images:
+        is_id = dataset.ids is not None and dataset.ids.name == images.column
+        if is_id or not is_text(table[images.column]):
+            del shown[images.column]
     names = [name for name in table.columns if name in shown or dataset.table is None]
     is_numeric = {name: _is_numeric(table[name], shown.get(name)) for name in names}
     numbers = [name for name in names if is_numeric[name]]

@@ -7,13 +7,9 @@ PRIVATE/replaced/<batch>-<n>/     what --replace moved out of the way
 """
 
 import codecs
-import hashlib
 import io
-import re
 import shutil
-import unicodedata
-from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import count, pairwise
@@ -23,6 +19,7 @@ import numpy as np
 import pandas as pd
 
 from labnoise.data.tables.cells import as_text, trimmed
+from labnoise.data.tables.file_names import file_stems
 from labnoise.data.tables.formats.delimited import write_delimited
 from labnoise.data.tables.locking import locked
 from labnoise.data.tables.reading import FORMATS, format_of, read_table, read_tables
@@ -30,9 +27,6 @@ from labnoise.data.tables.writing import check_table_format, replacing, write_ta
 from labnoise.errors import InputError, listed
 from labnoise.labelling.plan.ledger import Ledger, read_ledger, write_ledger
 from labnoise.labelling.plan.work_lists import CLASSES_FILE, offer_in_a_cell
-
-LONGEST_STEM = 50  # characters, of up to four bytes each
-DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)  # reserved on Windows
 
 
 @dataclass(frozen=True)
@@ -100,21 +94,6 @@ def listed_annotators(batch: str, private: Path, out_dir: Path) -> pd.DataFrame 
 
 def batch_folder(out_dir: Path, batch: str) -> Path:
     return out_dir / file_stems([batch])[batch]
-
-
-def file_stems(names: Iterable[str]) -> dict[str, str]:
-    """A file name for each that is safe, and distinct where case and accents' encoding are not."""
-    safe = {}
-    for name in names:
-        stem = re.sub(r"[^\w.@ +-]", "_", unicodedata.normalize("NFC", name))[:LONGEST_STEM]
-        safe[name] = stem.strip(". -") if not DEVICE.match(stem) else f"_{stem}"
-    used = Counter(stem.casefold() for stem in safe.values())
-    return {
-        name: stem
-        if stem == name and used[stem.casefold()] == 1
-        else f"{stem or '_'}-{hashlib.sha256(name.encode()).hexdigest()[:8]}"
-        for name, stem in safe.items()
-    }
 
 
 def save_plan(

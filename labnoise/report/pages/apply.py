@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import numpy as np
+
 from labnoise.cleaning.apply.apply import Corrected
 from labnoise.cleaning.review.inference import Inference
 from labnoise.cleaning.sheets.checks import notes_on, set_aside_ids
@@ -10,8 +12,10 @@ from labnoise.data.tables.cells import TEXT
 from labnoise.errors import listed
 from labnoise.report.blocks import Block, Report, Table, Text
 from labnoise.report.inputs import dataset_blocks, dataset_json
+from labnoise.report.row_content import gallery
 from labnoise.report.wording import counted, joined
 
+PICTURES = 60
 PAIRS_IN_TERMINAL, CLASSES_IN_TERMINAL = 5, 10
 
 
@@ -40,7 +44,10 @@ def build(result: Corrected) -> Report:
             " corrected rows. Update it, or drop it before training."
         )
         blocks.append(Text(warning, "warning"))
-    blocks += [_classes(result), _pairs(result)]
+    if result.n_missing:
+        missing = counted(result.n_missing, "image")
+        blocks.append(Text(f"Not copied, for want of a file: {missing}.", "warning"))
+    blocks += [_classes(result), _pairs(result), *_pictures(result)]
     blocks += [Text(note, "warning") for note in notes_on(result.checks, result.dataset)]
     blocks += dataset_blocks(result.dataset)
     return Report("Corrections", _finding(counts), blocks, _next_step(result, counts))
@@ -107,6 +114,15 @@ def _trial(inference: Inference) -> str:
         too_little = f"That is too little to back {held_back}; more verdicts may."
         return f"Nothing was inferred. {trial} {too_little}"
     return "Nothing was inferred: no unreviewed row is clearly of another class."
+
+
+def _pictures(result: Corrected) -> list[Block]:
+    if result.dataset.images is None:
+        return []
+    rows, log = np.flatnonzero(result.changes.source != "")[:PICTURES], result.log.head(PICTURES)
+    after = log["new_label"].where(log["action"] != "removed", "removed")
+    captions = [f"{old} → {new}" for old, new in zip(log["old_label"], after, strict=True)]
+    return gallery("Changed", result.dataset, rows, captions)
 
 
 def _classes(result: Corrected) -> Table:

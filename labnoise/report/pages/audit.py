@@ -10,6 +10,7 @@ from labnoise.cleaning.sheets.words import special_words
 from labnoise.errors import listed
 from labnoise.report.blocks import Block, Interval, IntervalChart, Report, Table, Text
 from labnoise.report.inputs import dataset_blocks, dataset_json
+from labnoise.report.row_content import SEE_PICTURES, waiting_gallery
 from labnoise.report.wording import cell, counted, joined, percent, points, with_interval
 
 TITLE = "Test set audit"
@@ -21,7 +22,8 @@ MAX_WEAK_NAMED = 3
 def build(result: Audit) -> Report:
     # No model is fitted, so how a model would use the columns is beside the point.
     read = dataset_blocks(replace(result.dataset, columns=()))
-    notes = [*(Text(note, "warning") for note in result.notes), *read]
+    pictures = waiting_gallery(result.dataset, result.verdicts, result.waiting, blind=True)
+    notes = [*pictures, *(Text(note, "warning") for note in result.notes), *read]
     if result.ceiling.value is None:
         rows = [(name, percent(score.measured)) for name, score in result.models.items()]
         table = Table("Scores against the old labels", ("model", "measured"), rows)
@@ -196,7 +198,8 @@ def _next_step(result: Audit) -> str:
         return f"fill in the blank rows of {sheets}: {how}. Sort by sheet_no to find them."
     if waiting := result.n_drawn - result.n_reached:
         rows = counted(waiting, "empty row") if _are_level(result) else "empty rows"
-        return f"work down the {rows} of {sheets} without skipping: {how}. Then run this again."
+        step = f"work down the {rows} of {sheets} without skipping: {how}. Then run this again."
+        return step + SEE_PICTURES * (result.dataset.images is not None)
     if result.disputed:
         third = ", or add a third sheet" if len(result.sheets) == 2 else ""
         return f"have the reviewers settle the rows they disagree on{third}."

@@ -9,6 +9,7 @@ from labnoise.cleaning.sheets.checks import notes_on, set_aside_ids
 from labnoise.cleaning.sheets.words import BLANK, REMOVE, UNSURE, special_words
 from labnoise.report.blocks import Block, Line, LineChart, Report, Table, Text
 from labnoise.report.inputs import dataset_blocks, dataset_json
+from labnoise.report.row_content import SEE_PICTURES, waiting_gallery
 from labnoise.report.wording import DASH, counted, percent, whole, with_interval
 
 ROUNDS_IN_TERMINAL = 5
@@ -22,6 +23,7 @@ def build(result: Review) -> Report:
         blocks.append(Text(warning, "warning"))
     if rounds := _rounds(result):
         blocks += [_rounds_table(rounds), _progress(rounds)]
+    blocks += waiting_gallery(result.dataset, result.verdicts, result.waiting, blind=False)
     blocks += [Text(note, "warning") for note in notes_on(result.checks, result.dataset)]
     blocks += dataset_blocks(result.dataset)
     return Report("Review", _finding(result), blocks, _next_step(result))
@@ -156,7 +158,7 @@ def _next_step(result: Review) -> str:
         return (
             f"fill in the {counted(result.n_waiting, 'empty verdict')} in {result.verdicts.name}, "
             f'each with the right label, "{unsure}" or "{remove}". Then run this again.'
-        )
+        ) + SEE_PICTURES * (result.dataset.images is not None)
     if not _n_verdicts(result):
         return f"start {result.verdicts.name} with --next {USUAL_ROUND}."
     return f"go on with --next {result.next_size}, or {finish}"

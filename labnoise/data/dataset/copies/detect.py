@@ -26,7 +26,8 @@ from labnoise.data.dataset.copies.by_chance import (
 )
 from labnoise.data.dataset.copies.comparable import comparable
 from labnoise.data.dataset.dataset import Dataset
-from labnoise.data.dataset.encoder import scaled
+from labnoise.data.dataset.encoder import directions, scaled
+from labnoise.data.dataset.pretrained import Pretrained
 from labnoise.data.tables.cells import rows_as_array
 from labnoise.stats.arrays import Bools, Ints
 from labnoise.stats.counts import sparse_counts
@@ -68,11 +69,11 @@ def copies_in(dataset: Dataset) -> Ints:
         typed, _ = with_typed_features(usable)
         if typed.features.shape[1]:
             form = canonical_form(typed)
-            sets[form.order] = copy_sets(form, dataset.labels.codes)
+            sets[form.order] = copy_sets(form, dataset.labels.codes, dataset.pretrained)
     return sets
 
 
-def copy_sets(form: CanonicalForm, codes: Ints) -> Ints:
+def copy_sets(form: CanonicalForm, codes: Ints, pretrained: Pretrained | None = None) -> Ints:
     """Copies and near copies, for the rows in `form.order`. Most rows are alone in their set.
 
     The labels, `codes`, are in input order. They only serve to tell a class from a set of copies.
@@ -82,7 +83,7 @@ def copy_sets(form: CanonicalForm, codes: Ints) -> Ints:
         features = pd.DataFrame(features.toarray() * 1.0).rename(columns=str)
         columns = tuple(Column(name, "numeric") for name in features.columns)
     _, first, distinct = np.unique(hashes[order], return_index=True, return_inverse=True)
-    sets = _near_copies(features, columns, order[first])
+    sets = _near_copies(features, columns, order[first], pretrained)
     has_near_copies = (np.bincount(sets)[sets] > 1)[distinct]
     sets, codes = sets[distinct], codes[order]
     is_class = _is_a_class(sets, codes)
@@ -117,11 +118,13 @@ def _holds_numbers(matrix: sparse.csr_array) -> bool:
     return dense or n_columns <= MAX_COLUMNS_AS_NUMBERS
 
 
-def _near_copies(features: Any, columns: tuple[Column, ...], rows: Ints) -> Ints:
+def _near_copies(
+    features: Any, columns: tuple[Column, ...], rows: Ints, pretrained: Pretrained | None
+) -> Ints:
     """A set number for each of the distinct `rows`."""
     sets: Ints = np.arange(len(rows))
     max_size = min(MAX_NEAR_COPIES, max(A_FEW, int(MAX_SHARE_OF_ROWS * len(rows))))
-    for ones, others in _near_pairs(features, columns, rows, max_size):
+    for ones, others in _near_pairs(features, columns, rows, max_size, pretrained):
         if len(ones):
             links = sparse_counts(ones, others, (len(rows), len(rows)))
             found = connected_components(links, directed=False)[1]
@@ -131,9 +134,15 @@ def _near_copies(features: Any, columns: tuple[Column, ...], rows: Ints) -> Ints
 
 
 def _near_pairs(
-    features: Any, columns: tuple[Column, ...], rows: Ints, max_size: int
+    features: Any,
+    columns: tuple[Column, ...],
+    rows: Ints,
+    max_size: int,
+    pretrained: Pretrained | None,
 ) -> Iterator[tuple[Ints, Ints]]:
-    """By numbers and by words. Nearness has no meaning in categories."""
+    """By numbers, by words and by images. Nearness has no meaning in categories."""
+    if pretrained is not None and pretrained.edges is not None:
+        yield near_numbers.near_pairs(directions(pretrained.edges[rows]), max_size)
     if sparse.issparse(features):
         yield near_words.near_pairs(features[rows].astype(bool), max_size)
     if numbers := [column.name for column in columns if column.use == "numeric"]:
@@ -143,8 +152,8 @@ def _near_pairs(
 
 
 def _coincidences(features: Any, columns: tuple[Column, ...], hashes: Hashes) -> Bools:
-    """Rows that are identical by chance. Texts never are."""
-    if sparse.issparse(features) or any(column.use == "text" for column in columns):
+    """Rows that are identical by chance. Texts and images never are."""
+    if sparse.issparse(features) or any(column.use in ("text", "image") for column in columns):
         return np.zeros(len(hashes), bool)
     return rows_repeat_by_chance(features, hashes)
 

@@ -1,0 +1,1 @@
+"""Images as rows of a data set: where they are, and how they are opened."""
