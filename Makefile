@@ -24,12 +24,12 @@ lint: $(READY)
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-frameworks: $(READY)  ## other libraries' models and tables, whose tests skip without them
+frameworks: $(READY)  ## other libraries' models and tables, and the encoders, whose tests skip without them
 	$(BIN)/pip install -q -c constraints.txt catboost datasets lightgbm polars skorch xgboost-cpu -e ".[embed]"
 
 speed: $(READY)  ## timings beside the peers; AREAS="find lab" picks some
 	$(BIN)/pip install -q -c constraints.txt cleanlab attrs nltk tqdm
-	$(BIN)/pip install -q -c constraints.txt --no-deps crowd-kit  # its own list includes transformers
+	$(BIN)/pip install -q -c constraints.txt --no-deps crowd-kit  # its own list is long
 	$(BIN)/python -m benchmarks.speed $(AREAS)
 
 $(READY): pyproject.toml constraints.txt

@@ -27,9 +27,10 @@ def real_data():
 
 @pytest.fixture(scope="session", autouse=True)
 def own_cache(tmp_path_factory):
-    """Tests leave the user's cache of vectors alone."""
+    """Tests leave the user's cache of vectors alone, unless `LABNOISE_CACHE` names one."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("LABNOISE_CACHE", str(tmp_path_factory.mktemp("vectors")))
+        folder = os.environ.get("LABNOISE_CACHE") or tmp_path_factory.mktemp("vectors")
+        patch.setenv("LABNOISE_CACHE", str(folder))
         yield
 
 

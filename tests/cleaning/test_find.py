@@ -37,7 +37,7 @@ def confident(codes, n_classes=3):
 def test_wrong_labels_are_flagged_and_put_right():
     found = find(table(key=[f"r{row}" for row in range(150)]), "kind", id="key")
     frame = found.frame
-    assert list(frame) == ["key", "label", "suggested", "score", "flagged", "judged"]
+    assert " ".join(frame) == "key label suggested score flagged judged finding conflict"
     assert frame["flagged"].tolist() == WRONG.tolist()
     assert frame["suggested"].tolist() == NAMES[TRUTH].tolist()
     assert found.trust == "good"

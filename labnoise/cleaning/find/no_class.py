@@ -23,7 +23,7 @@ FAR, FAR_IN_A_TABLE, CLUMPED, STEEPNESS = 2.6, 3.0, 4.0, 2.5
 MOST_EXCUSED = 4.0  # log odds, for a row whose label the evidence confirms
 # Neighbours' labels that differ, as a share of those that would by chance.
 MIXED, USUALLY_SORTED = 0.75, 0.6
-BLANK, BLANK_IS_A_CLASS = 0.99, 0.25
+BLANK, IS_A_CLASS = 0.99, 0.25
 JUNK_BELIEF = 0.4  # many an odd row has the right label, so it ranks below a clear mistake
 NEIGHBOURS, FAINT_DOUBT = 10, 0.05
 
@@ -45,11 +45,9 @@ def chance_of_no_class(dataset: Dataset, evidence: Evidence) -> Floats:
     if len(evidence.sample) >= MIN_ROWS:
         junk = _chance_of_junk(dataset, evidence, evidence.embedding)
         chance = np.where(junk > 0.5, 0.5 + JUNK_BELIEF * (junk - 0.5), 0)
-    blank = _are_blank(dataset)
-    of_class = count_codes(codes[blank], dataset.labels.n_names) / count_codes(
-        codes, dataset.labels.n_names
-    ).clip(1)
-    chance[blank] = np.where(of_class[codes[blank]] < BLANK_IS_A_CLASS, BLANK, 0)
+    chance[_are_blank(dataset)] = BLANK
+    # A class with many such rows is about them, as `other` or `empty` is.
+    chance[pd.Series(chance > 0).groupby(codes).transform("mean").to_numpy() >= IS_A_CLASS] = 0
     return chance * evidence.judged
 
 
@@ -58,8 +56,12 @@ def _chance_of_junk(dataset: Dataset, evidence: Evidence, embedding: Floats) -> 
     # The embedding is centred and of unit length, which hides how far out a vector was.
     raw = None if found is None else found.meanings if found.looks is None else found.looks
     near = _surroundings(embedding if raw is None else raw, evidence.sample, codes)
-    far = STEEPNESS * (_z(near.wide, evidence.sample) - (FAR_IN_A_TABLE if raw is None else FAR))
     shares = count_codes(codes, dataset.labels.n_names) / len(codes)
+    out = _z(near.wide, evidence.sample)
+    # Every row of a rare class may be far from the crowd, so it is measured against its classmates.
+    usual = pd.Series(out).groupby(codes).transform("median").to_numpy().clip(0)
+    out -= usual * (shares[codes] < WIDE)
+    far = STEEPNESS * (out - (FAR_IN_A_TABLE if raw is None else FAR))
     own = evidence.probabilities[np.arange(len(codes)), codes].astype(float)
     chance = expit(
         far - (logit(own) - logit(shares[codes].clip(1e-9, 1 - 1e-9))).clip(0, MOST_EXCUSED)
