@@ -1,6 +1,7 @@
 from .cleaning.apply.apply import apply as apply
 from .cleaning.audit.audit import audit as audit
 from .cleaning.find.find import find as find
+from .cleaning.live.live_sheet import LiveSheet as LiveSheet
 from .cleaning.review.review import review as review
 from .cleaning.sheets.files import load_verdicts as load_verdicts
 from .cleaning.sheets.files import save_verdicts as save_verdicts
@@ -19,4 +20,5 @@ from .labelling.plan.plan import plan as plan
 from .labelling.reassign.reassign import reassign as reassign
 from .labelling.timing.timing import timing as timing
 from .noise.injection import inject as inject
+from .server.serve import serve as serve
 from .stats.estimate import Estimate as Estimate

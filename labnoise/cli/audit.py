@@ -1,6 +1,7 @@
 """`labnoise audit`."""
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -8,6 +9,7 @@ import typer
 
 from labnoise.cli.inputs import DataSource
 from labnoise.cli.output import Output
+from labnoise.cli.serving import PortOption, ServeOption, check_port
 from labnoise.errors import InputError
 
 
@@ -34,6 +36,8 @@ def command(
         typer.Option(metavar="PATTERN", help="A column that reviewers see; takes * and ?."),
     ] = None,
     seed: Annotated[int, typer.Option(metavar="N", help="Fixes which rows are drawn.")] = 0,
+    serve: ServeOption = False,
+    port: PortOption = None,
 ) -> None:
     """Say how accurate models really are, when the test labels are wrong too."""
     from labnoise.cleaning.audit.audit import audit
@@ -43,6 +47,9 @@ def command(
     from labnoise.data.tables.columns import find_column
     from labnoise.data.tables.writing import check_table_format, check_writable
 
+    check_port(serve, port)
+    if serve and len(verdicts) > 1:
+        raise InputError("A page shows one person's sheet. Name just that with --verdicts.")
     data, id = source.data, None
     if not source.is_folder_of_images(source.data, source.label):
         data = table = source.read(source.data, headers=[[str(source.label)]])
@@ -61,29 +68,36 @@ def command(
             check_writable(path, inputs=source.paths)
     output.check([*source.paths, *verdicts, *map(record_path, verdicts)])
 
+    run = partial(
+        audit,
+        data,
+        source.label,
+        id=id,
+        image=source.image,
+        annotator=source.annotator,
+        probabilities=source.probabilities,
+        prediction=prediction,
+        sample=sample,
+        show=show or (),
+        ignore=source.ignore or (),
+        seed=seed,
+        **source.labels,
+    )
     with taking_turns(*verdicts):
         before = [
             load_sheet(path, source.encoding, [source.data, output.out, *verdicts])
             for path in verdicts
         ]
-        result = audit(
-            data,
-            source.label,
-            id=id,
-            image=source.image,
-            annotator=source.annotator,
-            probabilities=source.probabilities,
-            prediction=prediction,
-            verdicts=before,
-            next=next,
-            sample=sample,
-            show=show or (),
-            ignore=source.ignore or (),
-            seed=seed,
-            **source.labels,
-        )
+        result = run(verdicts=before, next=next)
         for path, old, new in zip(verdicts, before, result.sheets, strict=True):
             save_if_longer(new, old, path)
+    if serve:
+        from labnoise.cleaning.live.live_sheet import LiveSheet
+        from labnoise.server.serve import serve as serve_page
+
+        live = LiveSheet(result, verdicts[0])
+        serve_page(live, port=port)
+        result = run(verdicts=[live.verdicts], next=0)
     named = (replace(s, name=str(path)) for s, path in zip(result.sheets, verdicts, strict=True))
     output.emit(replace(result, sheets=tuple(named)))
 

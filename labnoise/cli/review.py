@@ -8,6 +8,7 @@ import typer
 from labnoise import progress
 from labnoise.cli.output import Output
 from labnoise.cli.review_inputs import ReviewSource
+from labnoise.cli.serving import PortOption, ServeOption, check_port
 
 
 def command(
@@ -25,6 +26,8 @@ def command(
         ),
     ] = None,
     seed: Annotated[int, typer.Option(metavar="N", help="Fixes the rows drawn at random.")] = 0,
+    serve: ServeOption = False,
+    port: PortOption = None,
 ) -> None:
     """Hand out the rows to check next, and say how many wrong labels remain."""
     from labnoise.cleaning.review.finder_output import load_cache, save_cache
@@ -33,7 +36,8 @@ def command(
     from labnoise.data.tables.writing import check_table_format, check_writable
 
     sheet = source.verdicts
-    if next:
+    check_port(serve, port)
+    if next or serve:
         check_table_format(sheet)
         check_writable(sheet, inputs=[source.data])
     output.check(source.paths)
@@ -53,6 +57,13 @@ def command(
             **({} if cached else source.finder),
         )
         save_if_longer(result.verdicts, before, sheet)
-        if cached is None and sheet.exists():
+        if cached is None and (sheet.exists() or serve):
             save_cache(sheet, key, result.finder_output)
+    if serve:
+        from labnoise.cleaning.live.live_sheet import LiveSheet
+        from labnoise.server.serve import serve as serve_page
+
+        live = LiveSheet(result, sheet, random=random, show=show or (), seed=seed)
+        serve_page(live, port=port)
+        result = review(result, verdicts=live.verdicts, random=random, seed=seed)
     output.emit(replace(result, verdicts=replace(result.verdicts, name=str(sheet))))

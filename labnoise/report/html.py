@@ -2,7 +2,6 @@
 
 import base64
 import hashlib
-import io
 import re
 from collections.abc import Sequence
 from functools import cache
@@ -10,14 +9,13 @@ from importlib.resources import files
 from itertools import groupby
 from typing import Any
 
-import numpy as np
 from jinja2 import Environment, StrictUndefined, Template
 from markupsafe import Markup
 
 from labnoise.data.images.images import Source
-from labnoise.data.images.pixels import thumbnail
 from labnoise.report.blocks import Block, HeatMap, IntervalChart, LineChart, Picker, Report, Table
 from labnoise.report.pages import report_of
+from labnoise.report.pictures import picture_file
 from labnoise.report.terminal import FIGURE, visible
 from labnoise.result import Result
 from labnoise.stats.arrays import Floats
@@ -110,20 +108,8 @@ def _choices(picker: Picker) -> list[list[str]]:
 
 def _picture(image: Floats | Source) -> str | None:
     """As an address that holds the image itself; None if it cannot be read."""
-    if isinstance(image, np.ndarray):
-        return f"data:image/png;base64,{_png(image)}"
-    jpeg = thumbnail(image, PICTURE_SIDE)
-    return None if jpeg is None else f"data:image/jpeg;base64,{_base64(jpeg)}"
-
-
-def _png(image: Floats) -> str:
-    """Dark ink on white, from the image's lowest value to its highest."""
-    from matplotlib.image import imsave
-
-    buffer = io.BytesIO()
-    pixels = np.nan_to_num(np.asarray(image, float))
-    imsave(buffer, pixels, cmap="gray_r", format="png", origin="upper", metadata={"Software": None})  # type: ignore[dict-item]
-    return _base64(buffer.getvalue())
+    found = picture_file(image, PICTURE_SIDE)
+    return found and f"data:{found[0]};base64,{_base64(found[1])}"
 
 
 def _base64(content: bytes) -> str:

@@ -12,13 +12,14 @@ from labnoise.cleaning.sheets.sheet import Verdicts
 from labnoise.data.dataset.column_kinds import LeftOut
 from labnoise.data.dataset.dataset import Dataset
 from labnoise.data.dataset.readable import readable_columns
+from labnoise.data.images.images import Source
 from labnoise.report.blocks import Block, Gallery
 from labnoise.report.wording import one_line
 from labnoise.stats.arrays import Floats, Ints
 
 MAX_COLUMNS = 6
 MAX_PICTURES = 500
-SEE_PICTURES = " The page from --html has the pictures, by sheet_no."
+SEE_PICTURES = " To see the pictures, add --serve; the page from --html has them too."
 MAX_NUMBERS_READ = 30  # the first few of more than this say nothing about a row
 MIN_SIDE = 6
 ROWS_SAMPLED = 200
@@ -39,7 +40,7 @@ def excerpts(dataset: Dataset, rows: Ints) -> list[str] | None:
     lines = []
     for cells in dataset.features.iloc[rows][texts + others[:MAX_COLUMNS]].to_dict("records"):
         parts = [
-            value if name in texts else f"{name} {_cell(value)}"
+            value if name in texts else f"{name} {cell_text(value)}"
             for name, value in cells.items()
             if pd.notna(value) and value != ""
         ]
@@ -47,16 +48,20 @@ def excerpts(dataset: Dataset, rows: Ints) -> list[str] | None:
     return lines
 
 
-def _cell(value: object) -> str:
+def cell_text(value: object) -> str:
     return f"{value:.6g}" if isinstance(value, float) else str(value).removesuffix(" 00:00:00")
 
 
 def gallery(title: str, dataset: Dataset, rows: Ints, captions: Sequence[str]) -> list[Block]:
     """Empty unless the rows are images."""
+    images = pictures(dataset, rows)
+    return [] if images is None else [Gallery(title, images, captions)]
+
+
+def pictures(dataset: Dataset, rows: Ints) -> Sequence[Floats | Source] | None:
     if dataset.images is not None:
-        return [Gallery(title, [dataset.images.sources[row] for row in rows], captions)]
-    squares = _grey_squares(dataset, rows) if len(rows) else None
-    return [Gallery(title, squares, captions)] if squares else []
+        return [dataset.images.sources[row] for row in rows]
+    return _grey_squares(dataset, rows) if len(rows) else None
 
 
 def waiting_gallery(dataset: Dataset, sheet: Verdicts, rows: Ints, *, blind: bool) -> list[Block]:

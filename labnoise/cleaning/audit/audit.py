@@ -28,7 +28,7 @@ from labnoise.data.dataset.arguments import as_dataset
 from labnoise.data.dataset.dataset import Dataset
 from labnoise.data.dataset.readable import readable_columns
 from labnoise.data.dataset.row_index import index_of
-from labnoise.data.tables.coded import GAP
+from labnoise.data.tables.coded import GAP, Coded
 from labnoise.data.tables.columns import column_named, find_column
 from labnoise.data.tables.frames import as_pandas
 from labnoise.errors import InputError, listed, unknown_name
@@ -56,6 +56,7 @@ class Audit(Result):
             index.
         skipped, unsure, disputed: Ids of the rows that widen the intervals.
         set_aside: Ids of the drawn rows whose content has changed. They widen the intervals too.
+        classes: Those that a verdict may name: the labels', and any that only a model has.
         waiting: The positions of the drawn rows on which someone has no verdict yet.
         n_added: Rows drawn by this call.
         n_uncovered: Labelled rows that came after the first draw, and are in no figure.
@@ -70,6 +71,7 @@ class Audit(Result):
     reviewers: tuple[Reviewer, ...]
     agreement: Estimate
     sheets: tuple[Verdicts, ...]
+    classes: Coded
     sample: str
     n_rows: int
     n_drawn: int
@@ -269,6 +271,7 @@ def _result(
         agreement=estimator.mutual_agreement(),
         sheets=tuple(with_row_index(checks.verdicts, dataset) for checks in people),
         sample=SAMPLES[design.is_plain],
+        classes=predictions.classes,
         n_rows=int(design.sizes.sum()),
         n_drawn=len(drawn),
         n_reached=int(settled.reached.sum()),

@@ -48,6 +48,11 @@ class Entries:
         return self.codes != BLANK
 
     @property
+    def is_reached(self) -> Bools:
+        """Up to the last row asked that has a verdict. Those after it wait, and are not skipped."""
+        return np.cumsum((self.is_answered & (self.rounds > 0))[::-1])[::-1] > 0
+
+    @property
     def is_wrong(self) -> Bools:
         """The verdict overruled the label that the row had, or removed the row."""
         is_open = np.isin(self.codes, (BLANK, UNSURE))

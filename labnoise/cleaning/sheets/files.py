@@ -25,7 +25,7 @@ from labnoise.data.tables.copying.in_place import updated_workbook
 from labnoise.data.tables.locking import locked
 from labnoise.data.tables.origin import origin_of
 from labnoise.data.tables.protected import RECORD_SUFFIX
-from labnoise.data.tables.reading import contents, read_table
+from labnoise.data.tables.reading import contents, format_of, read_table
 from labnoise.data.tables.writing import (
     check_table_format,
     check_writable,
@@ -74,6 +74,13 @@ def save_verdicts(verdicts: Verdicts, path: str | Path) -> Path | None:
     check_writable(path)
     with locked(path):
         return _save(verdicts, path)
+
+
+def write_verdicts(verdicts: Verdicts, path: Path) -> None:
+    """Write the sheet alone, over any verdict. For a caller that has read it under its lock."""
+    is_workbook = format_of(path) == ".xlsx"
+    before = Verdicts(read_table(path, columns=[VERDICT])) if is_workbook else None
+    _write_sheet(verdicts, before, path)
 
 
 def _save(verdicts: Verdicts, path: Path) -> Path | None:

@@ -3,6 +3,7 @@
 import re
 
 import numpy as np
+import pandas as pd
 
 from labnoise.cleaning.sheets.sheet import VERDICT, Verdicts, as_texts
 from labnoise.cleaning.sheets.snapshot import class_codes
@@ -56,6 +57,16 @@ def parse_verdicts(verdicts: Verdicts, labels: Coded, is_gone: Bools) -> Ints:
         also = f" Also mistyped: {', '.join(more)}." if more else ""
         raise InputError(f"On {verdicts.line(first)}: {choices}{also}")
     return codes
+
+
+def parse_verdict(verdict: object, labels: Coded) -> int:
+    sheet = Verdicts(pd.DataFrame({VERDICT: [verdict]}))
+    try:
+        return int(parse_verdicts(sheet, labels, np.zeros(1, bool))[0])
+    except InputError:
+        raise unknown_name(
+            "verdict", str(verdict), [*special_words(labels), *labels.names]
+        ) from None
 
 
 def _bare(word: str) -> str:

@@ -66,19 +66,32 @@ def _finding(result: Review) -> str:
     )
     if n_unsure := int((result.checks.entries.codes == UNSURE).sum()):
         found += f" ({n_unsure:,} could not tell)"
+    return f"{found}. {what_remains(result)}"
+
+
+def what_remains(result: Review) -> str:
     left = result.remaining_wrong
     if left.value is None or left.low is None or left.high is None:
-        return f"{found}. How many remain is unknown: {left.reason}."
+        return f"How many remain is unknown: {left.reason}."
     count = f"Between {whole(left.low)} and {whole(left.high)}" if left.high else "None"
     if result.n_uncovered:
         newer = counted(result.n_uncovered, "row")
-        return f"{found}. {count} remain, not counting {newer} added or relabelled since the draw."
-    return f"{found}. {count} remain."
+        return f"{count} remain, not counting {newer} added or relabelled since the draw."
+    return f"{count} remain."
+
+
+def forecast(result: Review) -> str:
+    if result.next_yield.value is None:
+        return ""
+    return (
+        f"Wrong labels to expect in the next {counted(result.next_size, 'row')}: "
+        f"{with_interval(result.next_yield, whole)}."
+    )
 
 
 def _paragraphs(result: Review) -> list[str]:
     left, n_inferable = result.remaining_wrong, len(result.inference.rows)
-    basis = forecast = inferable = ""
+    basis = inferable = ""
     if left.value is not None and left.high and result.n_random:
         guess = f"; the best guess is {whole(left.value)}"
         basis = (
@@ -86,24 +99,20 @@ def _paragraphs(result: Review) -> list[str]:
             f"{guess if result.n_random >= MIN_FOR_A_GUESS else ''}. "
             "To narrow it, add rows with --random 100%."
         )
-        if np.isin(result.checks.codes, (UNSURE, BLANK)).any():
+        entries = result.checks.entries
+        if (np.isin(entries.codes, (UNSURE, BLANK)) & entries.is_reached).any():
             basis += " Rows that were skipped or could not be told widen it."
         if result.n_left:
             basis += (
                 " The lower end allows for any number of mistakes among "
                 f"{counted(result.n_left, 'unchecked row')} removed or relabelled since."
             )
-    if result.next_yield.value is not None:
-        forecast = (
-            f"Wrong labels to expect in the next {counted(result.next_size, 'row')}: "
-            f"{with_interval(result.next_yield, whole)}."
-        )
     if n_inferable:
         inferable = (
             f"The verdicts back correcting {counted(n_inferable, 'unreviewed row')} too, "
             "with `labnoise apply --infer`."
         )
-    return [basis, " ".join(filter(None, [forecast, inferable]))]
+    return [basis, " ".join(filter(None, [forecast(result), inferable]))]
 
 
 def _rounds(result: Review) -> list[dict[str, int]]:

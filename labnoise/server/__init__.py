@@ -1,0 +1,1 @@
+"""A `LiveSheet` as a page in the browser."""
