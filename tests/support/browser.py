@@ -20,7 +20,8 @@ def served(*arguments):
         try:
             said = ""
             while not (address := re.search(r"http://\S+", said)):
-                assert (more := process.stderr.readline()), said
+                more = process.stderr.readline()
+                assert more, said
                 said += more
             yield address[0], process
         finally:
