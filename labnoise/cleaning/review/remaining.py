@@ -33,8 +33,7 @@ def remaining_wrong(checks: Checks, scope: Scope, p_wrong: Floats) -> Estimate:
     and as wrong for the upper. Rows that left the scope unchecked may have taken any share of the
     mistakes with them. Only the middle value uses `p_wrong`, each row's probability of being wrong.
     """
-    entries = checks.entries
-    sampled = scope.sampled & entries.is_reached  # a round is shuffled, so its start is a draw too
+    entries, sampled = checks.entries, scope.sampled
     is_open = np.isin(entries.codes, (BLANK, UNSURE)) | entries.is_changed
     is_wrong, stays = entries.codes != scope.labels, scope.until > checks.n_rounds
     is_open |= entries.is_relabelled & stays  # its verdict is about a label from before the scope

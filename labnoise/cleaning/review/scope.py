@@ -79,7 +79,7 @@ def _scope_from(first: int, states: dict[int, pd.Series], checks: Checks) -> Sco
 
     places = start.index.get_indexer(pd.Index(hashes(entries.ids)))
     own_until = np.append(until, -1)[places]
-    is_drawn = entries.is_random & _reached(checks) & (entries.rounds >= first)
+    is_drawn = entries.is_random & entries.is_reached & (entries.rounds >= first)
     is_uncovered = states[present].to_numpy() != GAP
     is_uncovered &= ~states[present].index.isin(start.index[until == present])
     is_uncovered[checks.rows[~np.isin(checks.codes, (BLANK, UNSURE))]] = False
@@ -92,11 +92,3 @@ def _scope_from(first: int, states: dict[int, pd.Series], checks: Checks) -> Sco
         n_uncovered=int(is_uncovered.sum()),
         n_left=int((until < present).sum() - answered_and_left.sum()),
     )
-
-
-def _reached(checks: Checks) -> Bools:
-    """Rows up to the last verdict of their round. Rounds are shuffled, so those are a fair draw."""
-    entries = checks.entries
-    position, last = np.arange(len(entries.rows)), np.full(checks.n_rounds + 1, -1)
-    np.maximum.at(last, entries.rounds[entries.is_answered], position[entries.is_answered])
-    return position <= last[entries.rounds]

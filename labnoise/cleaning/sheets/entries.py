@@ -49,8 +49,10 @@ class Entries:
 
     @property
     def is_reached(self) -> Bools:
-        """Up to the last row asked that has a verdict. Those after it wait, and are not skipped."""
-        return np.cumsum((self.is_answered & (self.rounds > 0))[::-1])[::-1] > 0
+        """Up to the last verdict of their round. Rounds are shuffled, so those are a fair draw."""
+        position, last = np.arange(len(self.rows)), np.full(self.rounds.max(initial=0) + 1, -1)
+        np.maximum.at(last, self.rounds[self.is_answered], position[self.is_answered])
+        return position <= last[self.rounds]
 
     @property
     def is_wrong(self) -> Bools:
