@@ -34,7 +34,7 @@ def command(
     For images, --out may be a new folder too. The originals stay as they are.
     """
     from labnoise.cleaning.apply.apply import apply
-    from labnoise.cleaning.apply.new_folder import check_new_folder, save_folder
+    from labnoise.cleaning.apply.new_folder import check_new_folder, log_beside, save_folder
     from labnoise.cleaning.apply.saving import save_copy
     from labnoise.cleaning.review.finder_output import load_cache
     from labnoise.cli.sheets import load_sheet
@@ -48,8 +48,7 @@ def command(
     if is_folder:
         check_new_folder(output.out, source.paths)
     (replace(output, out=None) if is_folder else output).check(source.paths)
-    name = output.out.resolve().name if is_folder else output.out.stem
-    log = log or (output.out.parent if output.out.name else Path("..")) / f"{name}.changes.csv"
+    log = log or log_beside(output.out, is_folder=is_folder)
     if log.resolve() in [path.resolve() for path in (output.out, output.html) if path]:
         raise InputError(f"{log} is named twice. Give --log a file of its own.")
     check_table_format(log)

@@ -43,7 +43,6 @@ def command(
     from labnoise.cleaning.audit.audit import audit
     from labnoise.cleaning.sheets.files import record_path
     from labnoise.cli.sheets import load_sheet, save_if_longer, taking_turns
-    from labnoise.data.tables.cells import is_text
     from labnoise.data.tables.columns import find_column
     from labnoise.data.tables.writing import check_table_format, check_writable
 
@@ -53,9 +52,8 @@ def command(
     data, id = source.data, None
     if not source.is_folder_of_images(source.data, source.label):
         data = table = source.read(source.data, headers=[[str(source.label)]])
-        paths = source.image and find_column(table, source.image)
-        id = source.id or find_column(table, "id") or (paths and is_text(table[paths]) and paths)
-        if not id:
+        id = source.id or find_column(table, "id")
+        if not (id or source.image):
             raise InputError(
                 "Name the column that identifies each row with --id: verdicts refer to it."
             )

@@ -49,6 +49,7 @@ class ReviewSource(DataSource):
 
     def load(self) -> "Dataset":
         dataset = super().load()
-        if dataset.ids is None:
+        # Without ids rows go by position, and an image's digest shows if they have moved.
+        if dataset.ids is None and dataset.images is None:
             raise InputError("Verdicts refer to rows by id. Name the column of ids with --id.")
         return dataset

@@ -67,7 +67,8 @@ def split_dataset(dataset: Dataset, seed: int) -> Split:
             f"The lab needs at least {MIN_ROWS} labelled rows, but there are {len(rows)}."
         )
     if unlabelled := len(codes) - len(rows):
-        notes.append(f"Left out, for having no label: {unlabelled:,} of the rows.")
+        lack = "no label or no readable image" if dataset.images else "no label"
+        notes.append(f"Left out, for having {lack}: {unlabelled:,} of the rows.")
     given = given_features(dataset)
     keys = None if dataset.ids is None else _keys(dataset.ids)
     units, remarks = _units(dataset)

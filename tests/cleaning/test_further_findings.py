@@ -24,6 +24,7 @@ def test_blank_rows_and_strangers_have_no_class():
     found = find(table, "y")
     assert np.flatnonzero(found.no_class).tolist() == list(range(6))
     assert found.frame["finding"][:6].eq("no class").all()
+    assert not found.conflicts.any()
     assert found.frame["suggested"][:6].isna().all()
     assert "remove" in review(table, "y", next=20).verdicts.sheet["suggested"].tolist()
 
@@ -50,6 +51,13 @@ def test_only_duplicates_whose_labels_differ_conflict():
         [1, 301],
         [2, 302],
     ]
+
+
+def test_a_review_never_suggests_a_label_that_is_flagged():
+    found = find(labelled_by([0.05], seed=0)[0], "y", ignore="who")
+    sheet = review(found, next=300, random=0).frame.query("suggested == label")
+    assert len(sheet)
+    assert not found.flagged[sheet["id"]].any()
 
 
 def labelled_by(error_rates, seed):

@@ -63,7 +63,7 @@ def test_apply_writes_a_new_folder_and_leaves_the_old(cli, photos, reviewed, tmp
     assert contents(photos) == before
     moved = before.pop("bar/0.png")
     assert contents(tmp_path / "fixed") == before | {"ring/0.png": moved}
-    log = pd.read_csv("fixed.changes.csv", index_col="id")
+    log = pd.read_csv("fixed.folder-changes.csv", index_col="id")
     assert log["new_path"].fillna("").to_dict() == {"bar/0.png": "ring/0.png", "ring/0.png": ""}
 
 
@@ -75,10 +75,35 @@ def test_a_moved_image_does_not_replace_one_of_its_name(cli, photos, reviewed, t
     assert after["ring/0-2.png"] == before["bar/0.png"]
 
 
-def test_apply_writes_a_table_of_paths_and_labels(cli, reviewed):
+def test_apply_writes_a_table_of_paths_and_labels(cli, reviewed, encoder):
     assert cli(*reviewed, "--out", "fixed.csv").code == 0
     labels = pd.read_csv("fixed.csv", index_col="id")["label"]
     assert (len(labels), labels["bar/0.png"]) == (74, "ring")
+    again = cli("find", "fixed.csv", "--label", "label", "--image", "path", *encoder, "--json")
+    assert again.json["n_judged"] == 74
+
+
+def test_a_folder_from_a_table_keeps_training_and_test_images_apart(cli, photos, tmp_path):
+    write_folder(tmp_path / "all/train", 2)
+    write_folder(tmp_path / "all/val", 1)
+    files = sorted(contents(tmp_path / "all"))
+    table = {"file": [f"all/{x}" for x in files], "y": [x.split("/")[1] for x in files]}
+    pd.DataFrame(table).to_csv("all.csv", index=False)
+    (tmp_path / "v.csv").write_text("file,verdict\nall/val/bar/0.png,remove\n")
+    options = ("--label", "y", "--image", "file", "--verdicts", "v.csv", "--out", "fixed")
+    assert cli("apply", "all.csv", *options).code == 0
+    assert sorted(contents(tmp_path / "fixed")) == [x for x in files if x != "val/bar/0.png"]
+
+
+def test_a_table_of_bytes_needs_no_ids_and_may_have_an_empty_image(cli, photos, encoder):
+    files = {**contents(photos), "bar/empty.png": b""}
+    cells = [{"bytes": content, "path": name} for name, content in files.items()]
+    pd.DataFrame({"image": cells, "y": [x.split("/")[0] for x in files]}).to_parquet("t.parquet")
+    data = ("t.parquet", "--label", "y", "--image", "image", "--verdicts")
+    assert cli("review", *data, "review.csv", *encoder, "--next", 5).code == 0
+    assert pd.read_csv("review.csv")["id"].between(0, 74).all()
+    assert cli("audit", *data, "audit.csv", "--prediction", "y").code == 0
+    assert "Leave out --id" in cli("review", *data, "other.csv", "--id", "image").err
 
 
 @pytest.mark.parametrize("out", ["photos", "photos/fixed", "taken"])

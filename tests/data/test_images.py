@@ -26,6 +26,7 @@ def folder_of(root, *names):
     "names",
     [
         ("cat/1.png", "dog/1.JPG"),
+        ("cat/1.png", "dog/no-suffix"),
         ("train/cat/1.png", "test/dog/1.png"),
         ("pets/cat/1.png", "pets/dog/1.png"),
         ("cat/monday/1.png", "dog/tuesday/1.png"),

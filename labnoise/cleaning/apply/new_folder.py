@@ -12,11 +12,21 @@ import pandas as pd
 from labnoise import progress
 from labnoise.cleaning.apply.apply import Corrected
 from labnoise.cleaning.sheets.ids import ids_of
+from labnoise.data.images.folder import SPLITS
 from labnoise.data.images.images import Images, suffix_of
 from labnoise.data.tables.coded import GAP
 from labnoise.data.tables.file_names import file_stems
 from labnoise.data.tables.writing import write_table
 from labnoise.errors import InputError
+
+
+def log_beside(out: Path, *, is_folder: bool) -> Path:
+    """A table and a folder of one name each have their own log."""
+    if is_folder:
+        return (out if out.name else out.resolve()).with_name(
+            f"{out.resolve().name}.folder-changes.csv"
+        )
+    return out.with_name(f"{out.stem}.changes.csv")
 
 
 def check_new_folder(path: Path, inputs: Iterable[Path]) -> None:
@@ -59,12 +69,20 @@ def save_folder(result: Corrected, images: Images, path: Path, log: Path) -> int
     return int(result.changes.kept.sum()) - len(rows)
 
 
+def _splits(images: Images) -> list[tuple[str, ...]]:
+    """Each path's last folder with a name like `train`, unless all have the same."""
+    folders = (x.parent.parts if isinstance(x, Path) else () for x in images.sources)
+    splits = [tuple(name for name in names if name.lower() in SPLITS)[-1:] for names in folders]
+    return splits if len(set(filter(None, splits))) > 1 else [()] * len(splits)
+
+
 def _places(result: Corrected, images: Images) -> list[str]:
     """Each row's path in the new folder. An image that keeps its label keeps its path."""
     dataset, codes = result.dataset, result.changes.codes
     names = [str(name) for name in dataset.labels.names]
     safe = file_stems(names)
     ids, places = ids_of(dataset).astype(str).tolist(), [""] * len(codes)
+    splits = _splits(images)
     has_moved, taken = codes != dataset.labels.codes, set()
     for row in np.argsort(has_moved, kind="stable").tolist():
         source, code = images.sources[row], codes[row]
@@ -79,7 +97,7 @@ def _places(result: Corrected, images: Images) -> list[str]:
                 if isinstance(source, Path)
                 else file_stems([ids[row]])[ids[row]] + suffix_of(source)
             )
-            parts = [name] if code == GAP else [safe[names[code]], name]
+            parts = [*splits[row], *([] if code == GAP else [safe[names[code]]]), name]
         place = PurePosixPath(*parts)
         others = (place.with_stem(f"{place.stem}-{number}") for number in count(2))
         # Some file systems take no account of case, but the originals' names are theirs to keep.

@@ -115,7 +115,10 @@ def read_predictions(dataset: Dataset, prediction: Any) -> Predictions:
 def _by_model(dataset: Dataset, prediction: Any) -> dict[str, pd.Series]:
     if is_unset(prediction):
         if dataset.probabilities is None:
-            raise InputError("Name the column of each model's predictions with --prediction.")
+            raise InputError(
+                "Name the column of each model's predictions with --prediction. To audit only the"
+                " labels, name their column there."
+            )
         prediction = dataset.labels.decode(dataset.probabilities.argmax(axis=1))
     elif dataset.table is not None and (names := column_names(prediction)):
         names = list(dict.fromkeys(column_named(dataset.table, n, "--prediction") for n in names))

@@ -215,7 +215,7 @@ def find(
         suggested=suggested,
         judged=evidence.judged,
         no_class=no_class,
-        conflicts=np.zeros_like(codes) if evidence.conflicts is None else evidence.conflicts,
+        conflicts=_real_conflicts(evidence, no_class),
         doubt=doubt,
         evidence=evidence.probabilities,
         posterior=posterior,
@@ -247,6 +247,12 @@ def _further_doubt(
     rows = np.flatnonzero(junk)
     doubt[rows] = np.maximum(doubt[rows], _log_odds(junk[rows]) - _log_odds(score[rows]))
     return doubt, junk > 0, notes
+
+
+def _real_conflicts(evidence: Evidence, no_class: Bools) -> Ints:
+    """Blank rows are all alike, and no label of theirs is the right one."""
+    sets = np.zeros(len(no_class), int) if evidence.conflicts is None else evidence.conflicts
+    return sets * np.isin(sets, sets[~no_class])
 
 
 def _log_odds(score: Floats) -> Floats:

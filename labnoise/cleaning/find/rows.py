@@ -107,11 +107,12 @@ def arrange(dataset: Dataset) -> SortedRows:
 def _image_columns(dataset: Dataset) -> list[str]:
     names = [column.name for column in dataset.columns if column.reason is LeftOut.BYTES]
     table = pd.DataFrame() if dataset.table is None else dataset.table.head()
-    return names + [
+    names += [
         str(name)
         for name, cells in table.items()
         if is_text(cells) and cells.str.lower().str.endswith(SUFFIXES, na=False).any()
     ]
+    return [name for name in names if name != "id"] or names
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from labnoise.cleaning.apply.apply import Corrected, apply
-from labnoise.cleaning.apply.new_folder import check_new_folder, save_folder
+from labnoise.cleaning.apply.new_folder import check_new_folder, log_beside, save_folder
 from labnoise.cleaning.apply.saving import save_copy
 from labnoise.cleaning.audit.audit import Audit
 from labnoise.cleaning.live.lines import Line, Lines, read_lines, words_for
@@ -142,7 +142,7 @@ class LiveSheet:
         name = source.name if is_folder or format_of(source) in FORMATS else f"{source.name}.csv"
         prefixes = (f"corrected-{number}-" if number > 1 else "corrected-" for number in count(1))
         for out in (source.with_name(prefix + name) for prefix in prefixes):
-            log = out.with_name(f"{out.name if is_folder else out.stem}.changes.csv")
+            log = log_beside(out, is_folder=is_folder)
             if not (out.exists() or log.exists()):
                 break
         if images and is_folder:

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from labnoise.cleaning.find.scoring import best_other
 from labnoise.cleaning.review.finder_output import FinderOutput
 from labnoise.cleaning.review.posterior import Posterior
 from labnoise.cleaning.sheets.checks import Checks
@@ -89,8 +90,11 @@ def sheet_lines(
 ) -> pd.DataFrame:
     """The sheet's columns for `rows`. A random row gets no suggestion to sway its verdict."""
     labels = finder.dataset.labels
-    suggested = np.where(is_random, GAP, posterior.probabilities[rows].argmax(axis=1))
-    names = labels.decode(suggested)
+    chances = posterior.probabilities[rows]
+    # To suggest the very label that `find` has flagged would vouch for it.
+    others = best_other(chances, labels.codes[rows])
+    suggested = np.where(finder.flagged[rows], others, chances.argmax(axis=1))
+    names = labels.decode(np.where(is_random, GAP, suggested))
     if (is_junk := finder.no_class[rows] & ~is_random).any():
         names = np.where(is_junk, special_words(labels)[1], names.astype(object))
     cells = (labels.decode(labels.codes[rows]), names, None)

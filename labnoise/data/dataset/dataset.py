@@ -207,6 +207,8 @@ class Dataset:
             insisted = _insisted(table, use, taken=[label, id, group, image, who, *ignored])
             if label in (id, group, image, who):
                 raise InputError(f"Column {label!r} holds the labels, and can have no other role.")
+            if id is not None and id == image and not is_text(table[id]):
+                raise InputError(f"Column {id!r} holds the images themselves. Leave out --id.")
             if id is not None:
                 _check_ids(table[id])
         n_train, notes = len(table), list(origin_of(table).notes)

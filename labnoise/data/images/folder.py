@@ -6,6 +6,7 @@ from pathlib import Path, PurePosixPath
 
 import pandas as pd
 
+from labnoise.data.images.images import suffix_of
 from labnoise.data.tables.cells import TEXT
 from labnoise.data.tables.origin import set_origin
 from labnoise.errors import InputError, flags, listed
@@ -34,7 +35,7 @@ def read_folder(folder: Path, level: str | None = None) -> tuple[pd.DataFrame, i
         level: Which folder is the class: 1 for those right below `folder`, 2 for theirs.
     """
     files = sorted(_files(folder))
-    images = [file for file in files if _is_image(file)]
+    images = [x for x in files if _is_image(x) or (not x.suffix and suffix_of(folder / x))]
     depth = _class_depth(folder, images) if level in (None, LABEL) else _level(level)
     labels = [file.parts[depth] if len(file.parts) > depth + 1 else None for file in images]
     if not any(labels):
@@ -43,8 +44,8 @@ def read_folder(folder: Path, level: str | None = None) -> tuple[pd.DataFrame, i
             " --label and with --image for its column of file names."
         )
     notes = [f"Took the folders {depth + 1} levels down for the classes."] * bool(depth)
-    if others := [file for file in files if not _is_image(file) and file.name.lower() not in JUNK]:
-        notes.append(f"Not images, and left alone: {listed(others, 3)}.")
+    if others := [x for x in sorted({*files} - {*images}) if x.name.lower() not in JUNK]:
+        notes.append(f"Left out, as they are not images: {listed(others, 3)}.")
     names = [file.as_posix() for file in images]
     if odd := [name for name in names if name != name.encode(errors="replace").decode()]:
         raise InputError(f"The name of {odd[0]!a} in {folder} is not valid text. Rename it.")

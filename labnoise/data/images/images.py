@@ -75,7 +75,7 @@ def opened(source: Source) -> IO[bytes]:
 
 
 def suffix_of(source: Source) -> str:
-    """For an image that has no name."""
+    """For an image that has no name, or none with a suffix. Empty if it is no image."""
     try:
         with opened(source) as file:
             kind = Image.open(file, formats=readable_formats()).format or ""
@@ -100,7 +100,8 @@ def _sources(table: pd.DataFrame, column: str) -> list[Source]:
     source = Path(origin_of(table).path or "")
     roots = list(dict.fromkeys([source if source.is_dir() else source.parent, Path()]))
     root = max(roots, key=lambda one: sum(_located(one, path).is_file() for path in sample))
-    if not any(_located(root, path).is_file() for path in sample):
+    has_bytes = any(isinstance(cell, bytes) for cell in cells)
+    if not (has_bytes or any(_located(root, path).is_file() for path in sample)):
         advice = (
             f"Paths must be absolute, or start from {' or '.join(str(x.resolve()) for x in roots)}."
         )

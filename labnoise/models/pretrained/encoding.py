@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import warnings
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -88,7 +89,8 @@ def _of_images(images: Images, files: ModelFiles) -> Pretrained:
             return None
 
     def encode(keys: Sequence[str]) -> dict[str, Floats]:
-        with ThreadPoolExecutor(DECODERS) as pool:
+        # The threads share Python's filters, and each would undo the other's.
+        with warnings.catch_warnings(action="ignore"), ThreadPoolExecutor(DECODERS) as pool:
             read = {key: x for key, x in zip(keys, pool.map(prepared, keys), strict=True) if x}
         vectors = network()(list(read.values())) if read else np.zeros(0)
         return {

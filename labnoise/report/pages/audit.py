@@ -27,7 +27,8 @@ def build(result: Audit) -> Report:
     if result.ceiling.value is None:
         rows = [(name, percent(score.measured)) for name, score in result.models.items()]
         table = Table("Scores against the old labels", ("model", "measured"), rows)
-        return Report(TITLE, _not_yet(result), [table, *notes], _next_step(result))
+        tables = [] if list(result.models) == [result.old_labels] else [table]
+        return Report(TITLE, _not_yet(result), [*tables, *notes], _next_step(result))
     blocks = [*_models(result), *_classes(result), *_comparisons(result), *_people(result), *notes]
     return Report(TITLE, _finding(result), blocks, _next_step(result))
 

@@ -76,6 +76,8 @@ def _suspects(found: Findings) -> list[Block]:
     if not len(rows):
         return []
     title = f"The most suspect of {counted(len(rows), 'flagged row')}"
+    if found.no_class.any():
+        title += f", besides {found.no_class.sum():,} of no class"
     rows = rows[:SUSPECTS_SHOWN]
     suggested = _texts(found.dataset.labels.decode(found.suggested[rows]))
     more = {"suggested": suggested, "score": [decimal(score) for score in found.score[rows]]}
