@@ -31,6 +31,11 @@ def learning(sheet: LiveSheet) -> Iterator[Learner]:
                 learner.fault = ""
             except (InputError, OSError) as error:
                 learner.fault = str(error)
+            except Exception:
+                learner.fault = (
+                    "No more rows can be chosen; the terminal says why. Verdicts are saved."
+                )
+                raise
             learner.woken.wait(LOOK_SECONDS)
 
     thread = threading.Thread(target=work, daemon=True)

@@ -78,6 +78,16 @@ def test_a_column_that_leads_to_no_file_is_refused(cell, message):
         Dataset.from_table(pd.DataFrame({"file": [cell] * 2, "y": ["a", "b"]}), "y", image="file")
 
 
+def test_bare_names_are_found_below_the_table_unless_two_folders_have_them(tmp_path):
+    (tmp_path / "t.csv").write_text("file,y\n1.png,a\n2.png,b\n")
+    folder_of(tmp_path, "images/train/1.png", "images/train/2.png", "images/test/3.png")
+    found = Dataset.from_table(read_table(tmp_path / "t.csv"), "y", image="file").images
+    assert found.sources == [tmp_path / f"images/train/{number}.png" for number in (1, 2)]
+    folder_of(tmp_path, "images/test/1.png")
+    with pytest.raises(InputError, match="Put the right folder"):
+        Dataset.from_table(read_table(tmp_path / "t.csv"), "y", image="file")
+
+
 def saved_forms():
     grey = np.asarray(RING.convert("L"))
     turned = Image.Exif()

@@ -115,9 +115,10 @@ class LiveSheet:
     def learn(self) -> None:
         """Bring `result` up to date, and add a round if few rows wait. Verdicts may go on."""
         with self._learning:
-            lines, n_reads = self._file.lines(), self._file.n_reads
-            if not isinstance(self.result, Review) or lines is self._learnt:
+            if not isinstance(self.result, Review) or self._file.lines() is self._learnt:
                 return
+            with self._file.turn() as lines:
+                n_reads = self._file.n_reads
             n_waiting = sum(line.verdict is None for line in lines.by_number.values())
             size = USUAL_ROUND * (n_waiting <= FEW_WAITING)
             result = review(self.result, verdicts=lines.verdicts, next=size, **self._options)

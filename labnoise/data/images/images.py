@@ -4,6 +4,7 @@ import hashlib
 import io
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import chain, islice
 from pathlib import Path, PurePath
 from typing import IO, Any
 
@@ -13,10 +14,10 @@ from PIL import Image
 from labnoise import progress
 from labnoise.data.tables.cells import TEXT
 from labnoise.data.tables.origin import origin_of, quoted
-from labnoise.errors import InputError
+from labnoise.errors import InputError, listed
 
 MAX_BYTES = 256 * 2**20
-PATHS_TRIED = 50
+PATHS_TRIED, FOLDERS_TRIED = 50, 200
 # Pillow has others, some of which start outside programs.
 FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "BMP", "TIFF", "AVIF", "PPM", "JPEG2000")
 
@@ -96,19 +97,33 @@ def _sources(table: pd.DataFrame, column: str) -> list[Source]:
         if not any(cells):
             raise InputError(f"Column {column!r} holds neither paths nor the bytes of images.")
         return [cell if isinstance(cell, bytes) else None for cell in cells]
-    sample = paths[:: len(paths) // PATHS_TRIED + 1]
+    has_bytes = any(isinstance(cell, bytes) for cell in cells)
+    root = Path() if has_bytes else _root(table, column, paths[:: len(paths) // PATHS_TRIED + 1])
+    return [_located(root, cell) if isinstance(cell, str) else cell for cell in cells]
+
+
+def _root(table: pd.DataFrame, column: str, sample: list[str]) -> Path:
+    """The table's folder or the working one; or else the one below the table's that has them."""
+
+    def n_found(root: Path) -> int:
+        return sum(_located(root, path).is_file() for path in sample)
+
     source = Path(origin_of(table).path or "")
     roots = list(dict.fromkeys([source if source.is_dir() else source.parent, Path()]))
-    root = max(roots, key=lambda one: sum(_located(one, path).is_file() for path in sample))
-    has_bytes = any(isinstance(cell, bytes) for cell in cells)
-    if not (has_bytes or any(_located(root, path).is_file() for path in sample)):
-        advice = (
-            f"Paths must be absolute, or start from {' or '.join(str(x.resolve()) for x in roots)}."
-        )
-        if "://" in sample[0]:
-            advice = "Nothing is fetched: download the images, and give their paths."
-        raise InputError(f"Column {column!r} names no file, as in {quoted(sample[0])}. {advice}")
-    return [_located(root, cell) if isinstance(cell, str) else cell for cell in cells]
+    if n_found(best := max(roots, key=n_found)):
+        return best
+    below = islice(chain(roots[0].glob("[!.]*/"), roots[0].glob("[!.]*/[!.]*/")), FOLDERS_TRIED)
+    holders = sorted(folder for folder in below if n_found(folder))
+    if len(holders) == 1:
+        return holders[0]
+    advice = (
+        f"Paths must be absolute, or start from {' or '.join(str(x.resolve()) for x in roots)}."
+    )
+    if holders:
+        advice = f"Such names are in {listed(holders, 3)}. Put the right folder before each."
+    elif "://" in sample[0]:
+        advice = "Nothing is fetched: download the images, and give their paths."
+    raise InputError(f"Column {column!r} names no file, as in {quoted(sample[0])}. {advice}")
 
 
 def _located(root: Path, written: str) -> Path:
