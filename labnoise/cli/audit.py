@@ -83,7 +83,7 @@ def command(
     )
     with taking_turns(*verdicts):
         before = [
-            load_sheet(path, source.encoding, [source.data, output.out, *verdicts])
+            load_sheet(path, source.encoding, [source.data, output.out, *verdicts], serve=serve)
             for path in verdicts
         ]
         result = run(verdicts=before, next=next)

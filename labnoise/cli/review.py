@@ -44,7 +44,7 @@ def command(
     with progress.showing():
         dataset = source.load()
     with taking_turns(*([sheet] if next or sheet.exists() else [])), progress.showing():
-        before = load_sheet(sheet, source.encoding, [source.data, output.out])
+        before = load_sheet(sheet, source.encoding, [source.data, output.out], serve=serve)
         key = source.cache_key(dataset)
         cached = load_cache(sheet, key, dataset)
         result = review(

@@ -19,7 +19,7 @@ from labnoise.stats.arrays import Floats, Ints
 
 MAX_COLUMNS = 6
 MAX_PICTURES = 500
-SEE_PICTURES = " To see the pictures, add --serve; the page from --html has them too."
+SEE_PICTURES = " Both --serve and --html show the pictures."
 MAX_NUMBERS_READ = 30  # the first few of more than this say nothing about a row
 MIN_SIDE = 6
 ROWS_SAMPLED = 200

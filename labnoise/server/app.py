@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 from flask import Flask, Response, abort, request
 from werkzeug.exceptions import HTTPException
 
+from labnoise.cleaning.apply.new_folder import log_beside
 from labnoise.cleaning.live.live_sheet import ChangedMeanwhile, LiveSheet
 from labnoise.errors import InputError
 from labnoise.report.pages import report_of
@@ -42,6 +43,7 @@ def create_app(sheet: LiveSheet, learner: Learner, token: str) -> Flask:
         *classes, unsure, remove = sheet.words.values()
         return {
             "sheet": sheet.path.name,
+            "target": str(sheet.dataset.label_column or "label"),
             "blind": sheet.is_blind,
             "classes": classes,
             "unsure": unsure,
@@ -90,7 +92,8 @@ def create_app(sheet: LiveSheet, learner: Learner, token: str) -> Flask:
     @app.post(f"/{token}/copy")
     def copy() -> dict[str, str]:
         path, result = sheet.write_copy(infer=_field("infer", bool))
-        return {"path": str(path), "finding": report_of(result).finding}
+        log = log_beside(path, is_folder=path.is_dir())
+        return {"path": str(path), "log": str(log), "finding": report_of(result).finding}
 
     return app
 

@@ -13,13 +13,14 @@ from labnoise.cleaning.review.review import Review
 from labnoise.cleaning.sheets.ids import ids_of
 from labnoise.cleaning.sheets.sheet import NUMBER, VERDICT
 from labnoise.data.dataset.readable import readable_columns
+from labnoise.data.dataset.vector_columns import without_skipped
 from labnoise.data.tables.coded import GAP
 from labnoise.models.pretrained.encoding import with_pretrained
 from labnoise.report.pictures import picture_file
 from labnoise.report.row_content import cell_text, pictures
 from labnoise.report.wording import one_line
 from labnoise.server.columns import most_telling_first, usual_values
-from labnoise.stats.arrays import Floats
+from labnoise.stats.arrays import Floats, Ints
 
 N_SIMILAR, CELLS_IN_A_LINE = 6, 4
 LARGE_SIDE, SMALL_SIDE = 1_280, 240
@@ -62,7 +63,7 @@ class Cards:
 
     def similar(self, line: Line) -> list[dict[str, Any]]:
         """The nearest labelled rows, each with its verdict if it has one."""
-        points, codes = self._points, self._dataset.labels.codes
+        points, codes = self._points_and_codes
         distances = np.einsum("ij,ij->i", points, points) - 2 * points @ points[line.row]
         distances[codes == GAP] = distances[line.row] = np.inf
         verdicts = {other.row: other.verdict for other in self._sheet.lines}
@@ -82,9 +83,10 @@ class Cards:
         return picture_file(found[0], SMALL_SIDE if is_small else LARGE_SIDE) if found else None
 
     @cached_property
-    def _points(self) -> Floats:
-        rows = arrange(with_pretrained(self._dataset))
-        return rows.in_input_order(rows.embedding.points)
+    def _points_and_codes(self) -> tuple[Floats, Ints]:
+        dataset = without_skipped(with_pretrained(self._dataset))
+        rows = arrange(dataset)
+        return rows.in_input_order(rows.embedding.points), dataset.labels.codes
 
     def _cells(self, row: int) -> dict[str, str]:
         return {str(name): _text(cells.iloc[row]) for name, cells in self._table.items()}

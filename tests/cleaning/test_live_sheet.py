@@ -148,6 +148,33 @@ def test_an_older_copy_saved_over_the_sheet_loses_nothing(start, sheet):
     assert on_disk(start, sheet.path) == given | {"q0001": "can't tell"}
 
 
+@pytest.mark.parametrize("later", ["can't tell", None])
+def test_an_older_copy_does_not_bring_back_a_changed_verdict(start, sheet, later):
+    line = sheet.answer(sheet.waiting[0], "(remove)")
+    older = sheet.path.read_bytes()
+    sheet.answer(line, later)
+    sheet.path.write_bytes(older)
+    assert sheet.lines[0].verdict == later
+
+
+def test_an_older_copy_saved_with_no_page_open_is_refused_and_mended(start, sheet, data, cli):
+    given, older = answer_truly(sheet, 2), sheet.path.read_bytes()
+    given |= answer_truly(sheet, 12)
+    sheet.answer(sheet.answer(sheet.waiting[0], "007"), None)
+    sheet.path.write_bytes(older)
+    line = ("apply", data, "--label", "y", "--verdicts", sheet.path, "--out", f"{sheet.path}2.csv")
+    assert "given in the browser (12)" in cli(*line).err
+    opened(start, sheet.path)
+    assert on_disk(start, sheet.path) == given
+    assert cli(*line).code == 0
+
+
+def test_a_new_sheet_of_the_same_name_starts_empty(start, sheet):
+    answer_truly(sheet, 3)
+    sheet.path.unlink()
+    assert len(opened(start, sheet.path).waiting) == 10
+
+
 def test_a_review_ends_when_every_row_is_checked(data, tmp_path):
     sheet = opened(review(read_table(data)[:24], "y", id="id"), tmp_path / "review.csv")
     answer_truly(sheet, 24)

@@ -96,6 +96,24 @@ def test_two_tabs_a_reload_and_a_killed_server(browser):
     assert saved()["verdict"].dropna().tolist() == ["aster", "lily"]
 
 
+def test_no_stray_key_gives_a_verdict_and_no_letter_is_lost(browser):
+    with served(*FLOWERS) as (address, _):
+        page = opened(browser, address)
+        page.click("#unsure")
+        expect(page.locator("#where")).to_contain_text("q0002")
+        for key in ("Space", "Enter", "Shift+ArrowLeft", "z", "Home", "Delete", "Delete"):
+            page.keyboard.press(key)
+        held = []
+        page.route("**/lines/q0002", lambda route: held.append(route))
+        page.keyboard.press("1")
+        page.keyboard.type("li")  # while that verdict is on its way
+        expect(page.locator("#saved")).to_contain_text("Waiting")
+        held[0].continue_()
+        expect(page.locator("#where")).to_contain_text("q0003")
+        press(page, "Enter")
+    assert saved()["verdict"].dropna().tolist() == ["can't tell", "aster", "lily"]
+
+
 def test_text_stays_text_and_a_class_is_found_among_a_thousand(browser):
     classes = [MARKUP, "Crème brûlée", *(f"kind {number}" for number in range(998))]
     texts = [f"{MARKUP} and some words on row {row}" for row in range(2_000)]
@@ -122,6 +140,7 @@ def test_images_on_a_phone_in_the_dark(browser, tmp_path):
         page.tap("#show-similar")
         expect(page.locator("#similar img")).to_have_count(6, timeout=30_000)
         assert page.evaluate("document.documentElement.scrollWidth") <= 360
+        expect(page.locator("#keep")).to_be_in_viewport(ratio=1)
         paper = page.evaluate("getComputedStyle(document.documentElement).backgroundColor")
         assert np.array(paper[4:-1].split(","), int).max() < 60
         page.dblclick("#remove", delay=80)

@@ -109,7 +109,7 @@ class LiveSheet:
             if (now := self.line(line.number).verdict) not in (line.verdict, word):
                 became = "was cleared" if now is None else f"became {now!r}"
                 raise ChangedMeanwhile(f"This row's verdict {became} elsewhere, and stays so.")
-            self._file.write({line.number: word})
+            self._file.write(line.number, word)
             return self.line(line.number)
 
     def learn(self) -> None:

@@ -1,22 +1,26 @@
 """A sheet's file, which a spreadsheet or another run may change between any two verdicts."""
 
 import threading
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
 from labnoise.cleaning.live.lines import Lines
 from labnoise.cleaning.sheets.files import load_verdicts, record_path, save_verdicts, write_verdicts
+from labnoise.cleaning.sheets.journal import add_to_journal, compare_with_journal
 from labnoise.cleaning.sheets.sheet import NUMBER, Verdicts, appended, as_texts
 from labnoise.data.tables.locking import locked
-from labnoise.errors import InputError
+from labnoise.errors import InputError, listed
 
-PUT_BACK = "An older copy was saved over {}, so the verdicts that it lacked were put back ({:,})."
+PUT_BACK = (
+    "{} was saved without the latest verdicts, as by a spreadsheet that was open all along. They"
+    " were put back ({:,}): {}."
+)
 
 
 class SharedFile:
-    """The file is the truth. What is held here only spares reading it again.
+    """The file is the truth, and what is held here spares reading it again. Make it under its lock.
 
     Attributes:
         n_reads: How often the file was read, and so had been changed by someone else.
@@ -29,8 +33,8 @@ class SharedFile:
         self.path, self.n_reads, self.note = path, 0, ""
         self._encoding, self._read = encoding, read
         self._turn = threading.RLock()
-        self._given: dict[str, str] = {}  # here, as against in a spreadsheet
         self._held = self._stamp(), read(self._loaded())
+        self._follow_journal()
 
     def lines(self) -> Lines:
         """Waits for another run only if the file has changed."""
@@ -48,15 +52,12 @@ class SharedFile:
                 self._read_again()
             yield self._held[1]
 
-    def write(self, answers: Mapping[str, str | None]) -> None:
+    def write(self, number: str, verdict: str | None) -> None:
         """During a turn. The record stays as it is."""
-        lines = self._held[1].answered(answers)
-        write_verdicts(lines.verdicts, self.path)
-        self._held, self.note = (self._stamp(), lines), ""
-        for number, verdict in answers.items():
-            self._given.pop(number, None)  # the latest comes last
-            if verdict is not None:
-                self._given[number] = verdict
+        before, self.note = self._held[1], ""
+        self._save(before.answered({number: verdict}))
+        if before.verdicts.record and number in before.verdicts.record.numbers:
+            add_to_journal(self.path, [(number, before.by_number[number].verdict, verdict)])
 
     def extend(self, longer: Lines) -> None:
         """During a turn. `longer` may lack the verdicts that were given while it was made."""
@@ -66,28 +67,35 @@ class SharedFile:
         )
         save_verdicts(lines.verdicts, self.path)
         self._held = self._stamp(), lines
+        self._follow_journal()
 
     def _read_again(self) -> None:
         stamp, before = self._stamp(), self._held[1]
         if (verdicts := self._loaded()) is None:
             raise InputError(f"{self.path} is gone. Put it back, and the work goes on.")
-        lines = self._read(verdicts)
-        lost = {
-            number: verdict
-            for number, verdict in self._given.items()
-            if number not in lines.by_number or lines.by_number[number].verdict is None
-        }
-        # A spreadsheet that was open all along saves none of the latest verdicts.
-        is_stale = bool(lost) and next(reversed(self._given)) in lost
-        if is_stale:
-            lines = self._read(_with_lines_of(before.verdicts, lines.verdicts))
-            lines = lines.answered({n: lost[n] for n in lost if n in lines.by_number})
-            write_verdicts(lines.verdicts, self.path)
-            stamp, self.note = self._stamp(), PUT_BACK.format(self.path.name, len(lost))
-        else:
-            self._given = {n: verdict for n, verdict in self._given.items() if n not in lost}
-        self._held = stamp, lines
+        self._held = stamp, self._read(verdicts)
         self.n_reads += 1
+        try:
+            self._follow_journal(before.verdicts)
+        except OSError:  # it is tried again on the next turn
+            self._held = [], before
+            raise
+
+    def _follow_journal(self, newer: Verdicts | None = None) -> None:
+        """Put back what an older copy has undone, with the lines of `newer` that it lacks."""
+        lines = self._held[1]
+        now = {number: line.verdict for number, line in lines.by_number.items()}
+        undone, changed = compare_with_journal(self.path, now)
+        add_to_journal(self.path, [(number,) for number in changed if number in now])
+        if undone and newer:
+            lines = self._read(_with_lines_of(newer, lines.verdicts))
+        if undone := {number: undone[number] for number in undone if number in lines.by_number}:
+            self._save(lines.answered(undone))
+            self.note = PUT_BACK.format(self.path.name, len(undone), listed(undone))
+
+    def _save(self, lines: Lines) -> None:
+        write_verdicts(lines.verdicts, self.path)
+        self._held = self._stamp(), lines
 
     def _loaded(self) -> Verdicts | None:
         return load_verdicts(self.path, encoding=self._encoding)

@@ -9,6 +9,7 @@ from typing import Any
 
 import pandas as pd
 
+from labnoise.cleaning.sheets.journal import journal_path
 from labnoise.cleaning.sheets.sheet import (
     FORMAT,
     NUMBER,
@@ -88,9 +89,8 @@ def _save(verdicts: Verdicts, path: Path) -> Path | None:
     before, moved = load_verdicts(path, encoding=verdicts.encoding), None
     if before:
         _check_nothing_lost(before, verdicts)
-    elif side.exists():  # its sheet may only be away with a reviewer
-        spares = (Path(f"{side}.old{number}") for number in range(1, 10**6))
-        moved = side.rename(next(spare for spare in spares if not spare.exists()))
+    else:  # an earlier sheet of this name may only be away with a reviewer
+        moved, _ = _set_aside(side), _set_aside(journal_path(path))
     record = verdicts.record
     if record:
         _write_record(record, side, len(before.record.rounds) if before and before.record else 0)
@@ -98,6 +98,11 @@ def _save(verdicts: Verdicts, path: Path) -> Path | None:
     if record:
         _write_record(record, side, len(record.rounds))
     return moved
+
+
+def _set_aside(path: Path) -> Path | None:
+    spares = (Path(f"{path}.old{number}") for number in range(1, 10**6))
+    return path.rename(next(x for x in spares if not x.exists())) if path.exists() else None
 
 
 def _write_sheet(verdicts: Verdicts, before: Verdicts | None, path: Path) -> None:

@@ -13,14 +13,14 @@ from labnoise.report.row_content import SEE_PICTURES, waiting_gallery
 from labnoise.report.wording import DASH, counted, percent, whole, with_interval
 
 ROUNDS_IN_TERMINAL = 5
+DISTRUST = "The features say little about the labels, so distrust the suggestions."
 MIN_FOR_A_GUESS = 20  # with fewer random rows, one verdict moves the guess by too much
 
 
 def build(result: Review) -> Report:
     blocks: list[Block] = [Text(text) for text in _paragraphs(result) if text]
     if result.finder_output.trust == "none":
-        warning = "The features say little about the labels, so distrust the suggestions."
-        blocks.append(Text(warning, "warning"))
+        blocks.append(Text(DISTRUST, "warning"))
     if rounds := _rounds(result):
         blocks += [_rounds_table(rounds), _progress(rounds)]
     blocks += waiting_gallery(result.dataset, result.verdicts, result.waiting, blind=False)
@@ -69,15 +69,15 @@ def _finding(result: Review) -> str:
     return f"{found}. {what_remains(result)}"
 
 
-def what_remains(result: Review) -> str:
+def what_remains(result: Review, remain: str = "remain") -> str:
     left = result.remaining_wrong
     if left.value is None or left.low is None or left.high is None:
         return f"How many remain is unknown: {left.reason}."
     count = f"Between {whole(left.low)} and {whole(left.high)}" if left.high else "None"
     if result.n_uncovered:
         newer = counted(result.n_uncovered, "row")
-        return f"{count} remain, not counting {newer} added or relabelled since the draw."
-    return f"{count} remain."
+        return f"{count} {remain}, not counting {newer} added or relabelled since the draw."
+    return f"{count} {remain}."
 
 
 def forecast(result: Review) -> str:
@@ -166,7 +166,8 @@ def _next_step(result: Review) -> str:
         unsure, remove = special_words(result.dataset.labels)
         return (
             f"fill in the {counted(result.n_waiting, 'empty verdict')} in {result.verdicts.name}, "
-            f'each with the right label, "{unsure}" or "{remove}". Then run this again.'
+            f'each with the right label, "{unsure}" or "{remove}". Then run this again. '
+            "Or give them in the browser, with --serve."
         ) + SEE_PICTURES * (result.dataset.images is not None)
     if not _n_verdicts(result):
         return f"start {result.verdicts.name} with --next {USUAL_ROUND}."

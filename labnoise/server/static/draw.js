@@ -1,6 +1,7 @@
 // Elements for a row. Users' text goes in only as text nodes.
 
 const COLUMNS_AT_FIRST = 8;
+const SHORT_TEXT = 160;
 const LONG_TEXT = 400;
 const TINY_SIDE = 100;
 const PIXEL_SIDE = 24;
@@ -22,6 +23,10 @@ export function picture(address) {
   return image;
 }
 
+const sizeOf = (text) => (text.length > LONG_TEXT ? "long" : text.length > SHORT_TEXT ? "" : "short");
+
+export const breakable = (name) => name.split(/(?<=[_/])/).flatMap((part) => [part, element("wbr")]);
+
 export function cardParts({ texts, columns, compared }) {
   const isNamed = texts.length > 1 || columns.length > 0;
   const parts = texts.map(([name, text]) =>
@@ -30,7 +35,7 @@ export function cardParts({ texts, columns, compared }) {
       {},
       isNamed && element("small", {}, name),
       text
-        ? element("p", { className: text.length > LONG_TEXT ? "text long" : "text", dir: "auto" }, text)
+        ? element("p", { className: `text ${sizeOf(text)}`, dir: "auto" }, text)
         : element("p", { className: "muted" }, "(empty)"),
     ),
   );
@@ -38,7 +43,7 @@ export function cardParts({ texts, columns, compared }) {
 }
 
 function table(columns, compared) {
-  const line = (tag, cells) => element("tr", {}, ...cells.map((cell) => element(tag, {}, element("bdi", {}, cell))));
+  const line = (tag, cells) => element("tr", {}, ...cells.map((cell) => element(tag, {}, element("bdi", {}, ...breakable(cell || "–")))));
   const head = line("th", ["Column", "This row", ...compared.map((name) => `Usual for ${name}`)]);
   const lines = columns.map((cells) => line("td", cells));
   const later = lines.slice(COLUMNS_AT_FIRST);
@@ -66,6 +71,7 @@ export function similarRows(rows, hasPictures) {
   return [element("small", {}, "Similar rows, with their labels"), element("ul", {}, ...items)];
 }
 
+const bare = (text) => text.replace(/[\s_-]/g, "");
 const plain = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
 
 // The class itself first, then those that start so, then those with each word that was typed.
@@ -76,7 +82,8 @@ export function matching(classes, typed) {
     const whole = plain(name);
     const starts = (word) => whole.split(/[^\p{L}\p{N}]+/u).some((part) => part.startsWith(word));
     const tests = [name === typed.trim(), whole === query, whole.startsWith(query), words.every(starts)];
-    return [...tests, words.every((word) => whole.includes(word))].indexOf(true);
+    const isInside = words.every((word) => whole.includes(word)) || bare(whole).includes(bare(query) || query);
+    return [...tests, isInside].indexOf(true);
   };
   const ranked = classes.map((name) => [rank(name), name]).filter(([place]) => place >= 0);
   return ranked.sort((one, other) => one[0] - other[0] || one[1].length - other[1].length).map(([, name]) => name);

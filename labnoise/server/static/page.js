@@ -1,4 +1,4 @@
-import { cardParts, change, element, matching, picture, similarRows } from "./draw.js";
+import { breakable, cardParts, change, element, matching, picture, similarRows } from "./draw.js";
 
 const POLL_MS = 1500;
 const HURRIED_POLL_MS = 100;
@@ -78,17 +78,22 @@ async function show(line) {
   $("card").replaceChildren(...[card.image, ...cardParts(card)].filter(Boolean));
   $("similar").hidden = true;
   $("keep").hidden = line.label === null;
-  $("keep").querySelector("bdi").textContent = line.label;
+  $("keep").querySelector("bdi").replaceChildren(...breakable(line.label ?? ""));
   $("take").hidden = setup.blind;
   $("take").disabled = line.suggested === null;
-  $("take").querySelector("bdi").textContent = line.suggested ?? "–";
+  const isRemoval = line.suggested === setup.remove;
+  $("take").classList.toggle("removal", isRemoval);
+  $("take").querySelector("bdi").replaceChildren(...breakable(isRemoval ? "Remove this row" : line.suggested ?? "–"));
   $("take").querySelector("small").textContent = suggestionNote(line);
-  const question = setup.blind ? "Which class is it?" : "Is the label right?";
+  const target = setup.target === "label" ? "the label" : `its “${setup.target}”`;
+  const question = setup.blind ? `What is ${target}?` : `Is ${target} right?`;
+  $("hint").className = line.verdict === null ? "muted" : "banner";
   $("hint").textContent = line.verdict === null ? question : `Its verdict is ${line.verdict}. Give another, or press Esc to leave it.`;
-  $("search").value = "";
-  $("search").blur();
+  // Letters that were typed while this row was on its way are the start of its class.
+  if (!$("search").value) $("search").blur();
   listClasses();
   scrollTo(0, 0);
+  $("content").scrollTo(0, 0);
 }
 
 function suggestionNote(line) {
@@ -100,6 +105,7 @@ function suggestionNote(line) {
 async function inTurn(work) {
   if (isBusy) return;
   isBusy = true;
+  $("verdicts").ariaBusy = "true";
   turn += 1;
   const slow = setTimeout(() => ($("saved").textContent = "Waiting for the server, or for another run on this sheet…"), SLOW_MS);
   try {
@@ -113,6 +119,7 @@ async function inTurn(work) {
     clearTimeout(slow);
     if ($("saved").textContent.startsWith("Waiting")) $("saved").textContent = "";
     $("undo").disabled = !undoable.length;
+    $("verdicts").ariaBusy = "false";
     isBusy = false;
   }
 }
@@ -129,6 +136,7 @@ const give = (verdict) =>
   shown && verdict !== null &&
   inTurn(async () => {
     const line = shown;
+    $("search").value = "";
     await save(line, verdict);
     undoable.push({ ...line, verdict, before: line.verdict });
     await show(waiting()[0]);
@@ -158,6 +166,7 @@ async function poll() {
       if (!shown) await inTurn(() => show(waiting()[0]));
     }
   } catch (error) {
+    if (error instanceof Refused) complaint = ""; // this one lasts only until the sheet is mended
     warn(error.name === "TimeoutError" ? "The server does not answer. Another run may hold the sheet." : explained(error));
   }
   polled = Date.now();
@@ -170,17 +179,27 @@ async function pollIfDue() {
   isPolling = false;
 }
 
-const hasDigitKeys = () => setup.classes.length <= 9 && !setup.classes.some((name) => /\d/.test(name));
+// The classes that have a digit for a key. It must never be the start of another class's name.
+function digitKeys() {
+  const { classes } = setup;
+  if (classes.every((name) => /^\d$/.test(name))) return new Map(classes.map((name) => [name, name]));
+  const hasKeys = classes.length <= 9 && !classes.some((name) => /\d/.test(name));
+  return new Map(hasKeys ? classes.map((name, place) => [String(place + 1), name]) : []);
+}
 
 function listClasses() {
   const typed = $("search").value.trim();
   const few = setup.classes.length <= CLASSES_LISTED ? setup.classes : [];
-  matches = typed ? matching(setup.classes, typed).slice(0, CLASSES_LISTED) : few;
+  const all = typed ? matching(setup.classes, typed) : few;
+  matches = all.slice(0, CLASSES_LISTED);
   const options = matches.map((name, place) => {
-    const key = !typed && hasDigitKeys() && element("kbd", {}, String(place + 1));
+    const [digit] = [...digitKeys()].find(([, other]) => other === name) ?? [];
+    const key = !typed && digit && digit !== name && element("kbd", {}, digit);
     return element("li", { id: `match-${place}`, role: "option", onclick: () => give(name) }, key, element("bdi", {}, name));
   });
-  $("matches").replaceChildren(...(typed && !options.length ? [element("li", { className: "muted" }, "No class matches.")] : options));
+  const rest = all.length > matches.length ? `and ${all.length - matches.length} more` : "";
+  const remark = typed && !all.length ? "No class matches." : rest;
+  $("matches").replaceChildren(...options, remark && element("li", { className: "muted" }, remark));
   select(typed ? 0 : -1);
 }
 
@@ -235,7 +254,7 @@ async function writeCopy() {
   $("write").disabled = true;
   $("written").textContent = "Writing…";
   $("written").textContent = await ask("copy", { infer: $("infer").checked }).then(
-    ({ finding, path }) => `${finding}\nWrote ${path}`,
+    ({ finding, path, log }) => `${finding}\nWrote ${path}\nWrote ${log}`,
     explained,
   );
   $("write").disabled = false;
@@ -245,11 +264,13 @@ async function writeCopy() {
 function actionFor(event) {
   const move = (step) => () => matches.length && select((selected + step + matches.length) % matches.length);
   if ($("search").value && document.activeElement === $("search")) {
-    const clear = () => (($("search").value = ""), listClasses());
+    const clear = () => (($("search").value = ""), $("search").blur(), listClasses());
     return { Enter: () => give(matches[selected] ?? null), ArrowDown: move(1), ArrowUp: move(-1), Escape: clear }[event.key];
   }
-  const numbered = hasDigitKeys() && /^[1-9]$/.test(event.key) && setup.classes[event.key - 1];
-  if (numbered) return () => give(numbered);
+  if (digitKeys().has(event.key)) return () => give(digitKeys().get(event.key));
+  if (event.shiftKey && event.key.length > 1) return undefined;
+  // One Delete too many, while clearing the field, must not remove the row.
+  if (document.activeElement === $("search") && event.key === "Delete") return undefined;
   return {
     ArrowLeft: () => give(shown?.label ?? null),
     ArrowRight: () => give(shown?.suggested ?? null),
@@ -295,6 +316,11 @@ async function start() {
   Object.entries(clicks).forEach(([id, action]) => $(id).addEventListener("click", action));
   // A double click would give its second verdict to a row that nobody has seen.
   $("verdicts").addEventListener("click", (event) => event.detail > 1 && event.stopPropagation(), true);
+  // A clicked button would keep the focus, and Space or Enter would press it again.
+  for (const id of ["verdicts", "undo"]) {
+    $(id).addEventListener("mousedown", (event) => event.target.closest("button") && event.preventDefault());
+  }
+  document.body.classList.toggle("blind", setup.blind);
   document.querySelectorAll(".close").forEach((button) => (button.onclick = () => button.closest("dialog").close()));
   $("search").oninput = listClasses;
   addEventListener("keydown", onKey);
