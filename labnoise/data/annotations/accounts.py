@@ -2,9 +2,9 @@
 
 import pandas as pd
 
+from labnoise.data.annotations.column_names import words_of
 from labnoise.data.annotations.ids import CHOICES
 from labnoise.data.annotations.keys import Keys, assigned_in
-from labnoise.data.annotations.layouts.names import words_of
 from labnoise.data.annotations.roles import LISTED_FOR
 from labnoise.data.tables.cells import as_text, distinct, recoded, trimmed
 from labnoise.data.tables.coded import GAP, code_ids

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from labnoise.data.annotations.layouts.names import is_named
+from labnoise.data.annotations.column_names import is_named
 from labnoise.data.tables.cells import TEXT, as_text, is_text
 from labnoise.data.tables.coded import GAP, Coded, code_ids, match_ids
 from labnoise.data.tables.columns import columns_named

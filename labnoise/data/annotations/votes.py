@@ -10,10 +10,10 @@ import pandas as pd
 
 from labnoise.data.annotations.annotations import ALL_ANSWERED, Annotations, Unanswered
 from labnoise.data.annotations.batch_order import UNNAMED, by_period, in_sequence
+from labnoise.data.annotations.column_names import DECISION
 from labnoise.data.annotations.content import item_texts
 from labnoise.data.annotations.ids import refuse_doubtful_people
 from labnoise.data.annotations.keys import Keys
-from labnoise.data.annotations.layouts.names import DECISION
 from labnoise.data.annotations.progress import Progress
 from labnoise.data.annotations.roles import EMPTY, NO_ANSWER, OPTIONAL, PERIODS, SKIPPED
 from labnoise.data.tables.cells import as_text, is_text, recoded

@@ -179,7 +179,7 @@ def _new_key(
     staying = progress.owed.drop(index=moved.index)
     coming = moved.assign(annotator=moved["to"]).dropna(subset="to")
     people = pd.concat(
-        pairs[["row", "annotator"]]
+        pairs[["row", "annotator"]].astype({"annotator": TEXT})
         for pairs in (progress.returned, staying, coming)
         if pairs is not None
     )

@@ -5,10 +5,10 @@ from itertools import product
 
 import pandas as pd
 
+from labnoise.data.annotations.column_names import PERSON_ID, is_named
 from labnoise.data.annotations.content import likely_content
 from labnoise.data.annotations.exports.exports import EXPORTS, export_of
 from labnoise.data.annotations.layouts import by_class, lists, long, wide
-from labnoise.data.annotations.layouts.names import PERSON_ID, is_named
 from labnoise.data.annotations.roles import REQUIRED, USUAL_NAMES, Roles
 from labnoise.data.tables.columns import check_distinct_names, find_column
 from labnoise.data.tables.formats.header import Headers

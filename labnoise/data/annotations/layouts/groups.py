@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from labnoise.data.annotations.layouts.names import families
+from labnoise.data.annotations.column_names import families
 from labnoise.data.tables.cells import is_nested
 from labnoise.data.tables.numbers import GAP_WORDS
 from labnoise.data.tables.spellings import folded

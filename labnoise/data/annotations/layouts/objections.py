@@ -9,8 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from labnoise.data.annotations.layouts.groups import MAX_POINTS, Sample, agreement
-from labnoise.data.annotations.layouts.names import (
+from labnoise.data.annotations.column_names import (
     FREQUENCY,
     NUMBERED_ITEM,
     NUMBERED_PERSON,
@@ -20,6 +19,7 @@ from labnoise.data.annotations.layouts.names import (
     is_named,
     words_of,
 )
+from labnoise.data.annotations.layouts.groups import MAX_POINTS, Sample, agreement
 from labnoise.errors import listed
 from labnoise.stats.arrays import Bools, Floats, Ints
 

@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from labnoise.data.annotations.column_names import NUMBERED_ITEM, PERSON_ID, families, is_named
 from labnoise.data.annotations.layouts import objections, wide
 from labnoise.data.annotations.layouts.choose import flattened
 from labnoise.data.annotations.layouts.groups import Sample, agreement, answer_groups, sample_of
-from labnoise.data.annotations.layouts.names import NUMBERED_ITEM, PERSON_ID, families, is_named
 from labnoise.data.annotations.layouts.triples import Triple, likely_triples
 from labnoise.data.annotations.roles import Roles
 from labnoise.data.tables.coded import code_ids

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from labnoise.data.annotations.column_names import ITEM_ID, PERSON_ID, is_named
 from labnoise.data.annotations.layouts.groups import agreement_within
-from labnoise.data.annotations.layouts.names import ITEM_ID, PERSON_ID, is_named
 from labnoise.data.annotations.roles import USUAL_NAMES, Roles
 from labnoise.data.tables.cells import distinct, is_text, trimmed
 from labnoise.data.tables.columns import find_column

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from labnoise.data.annotations.column_names import ITEM_ID, NOT_AN_ANNOTATOR, PERSON_ID, is_named
 from labnoise.data.annotations.layouts import objections
 from labnoise.data.annotations.layouts.groups import (
     MAX_COMPARED,
@@ -15,7 +16,6 @@ from labnoise.data.annotations.layouts.groups import (
     sample_of,
 )
 from labnoise.data.annotations.layouts.long import UnclearLayout
-from labnoise.data.annotations.layouts.names import ITEM_ID, NOT_AN_ANNOTATOR, PERSON_ID, is_named
 from labnoise.data.annotations.layouts.objections import Objection
 from labnoise.data.annotations.roles import NO_ANSWER, SOURCES, Roles, as_ids
 from labnoise.data.annotations.times import with_times_read
