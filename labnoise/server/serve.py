@@ -1,5 +1,6 @@
 """Start the page's server on loopback, and stop it."""
 
+import gc
 import logging
 import os
 import secrets
@@ -49,9 +50,11 @@ def serve(sheet: LiveSheet, *, port: int | None = None) -> None:
         if _has_screen():
             threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
         sys.setswitchinterval(SWITCH_SECONDS)
+        gc.freeze()  # or a collection walks every loaded library, and stalls a verdict for 50 ms
         try:
             server.run()  # it returns on an interrupt
         finally:
+            gc.unfreeze()
             sys.setswitchinterval(usual)
             server.close()
 
