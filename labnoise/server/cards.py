@@ -12,7 +12,7 @@ from labnoise.cleaning.live.live_sheet import LiveSheet
 from labnoise.cleaning.review.review import Review
 from labnoise.cleaning.sheets.ids import ids_of
 from labnoise.cleaning.sheets.sheet import NUMBER, VERDICT
-from labnoise.data.dataset.readable import readable_columns
+from labnoise.data.dataset.readable import names_of_columns, readable_columns
 from labnoise.data.dataset.vector_columns import without_skipped
 from labnoise.data.tables.coded import GAP
 from labnoise.models.pretrained.encoding import with_pretrained
@@ -112,8 +112,7 @@ class Cards:
         verdicts, images = self._sheet.verdicts, self._dataset.images
         assert verdicts.record is not None
         shown = verdicts.record.rounds[-1].facts.get("shown", verdicts.sheet.columns)
-        data = self._dataset.features if self._dataset.table is None else self._dataset.table
-        there = set(map(str, getattr(data, "columns", ())))
+        there = names_of_columns(self._dataset)
         hidden = (
             self._ids.name,
             self._dataset.label_column,

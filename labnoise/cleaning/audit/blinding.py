@@ -14,7 +14,7 @@ from labnoise.cleaning.sheets.ids import ids_of
 from labnoise.cleaning.sheets.sheet import VERDICT, as_texts
 from labnoise.data.dataset.column_kinds import UNSPACED_WORD, LeftOut
 from labnoise.data.dataset.dataset import Dataset
-from labnoise.data.dataset.readable import readable_columns
+from labnoise.data.dataset.readable import names_of_columns, readable_columns
 from labnoise.data.tables.columns import columns_named, find_column
 from labnoise.errors import MAX_NAMES_LISTED, InputError, flags, listed
 from labnoise.stats.arrays import Ints
@@ -42,8 +42,7 @@ def blind_columns(
         hides_ids = held.record.hides_ids
         if not show:
             before = longest.facts[-1].get("shown", held.sheet.columns)
-            table = dataset.features if dataset.table is None else dataset.table
-            there = set(map(str, getattr(table, "columns", ())))
+            there = names_of_columns(dataset)
             there -= {column.name for column in dataset.columns if column.reason == LeftOut.ASKED}
             return [n for n in before if n in there - {*secret, id_name, VERDICT}], hides_ids, []
     else:

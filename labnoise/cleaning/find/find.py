@@ -300,13 +300,12 @@ def _gather_evidence(
     from labnoise.models.pretrained.encoding import with_pretrained
 
     dataset = with_pretrained(dataset)
-    screened = screen_columns(without_skipped(dataset))
+    readable = without_skipped(dataset)
+    screened = screen_columns(readable)
     if model is None and rule == "posterior":
         evidence = screened.evidence or from_features(screened.dataset)
     else:
-        evidence = from_classifier(
-            without_skipped(dataset), screened.dataset, model, as_pandas(as_given)
-        )
+        evidence = from_classifier(readable, screened.dataset, model, as_pandas(as_given))
     if dataset.columns:
         dataset = replace(dataset, columns=screened.dataset.columns)
     notes, doubts = screened.notes + evidence.notes, screened.doubts + evidence.doubts

@@ -9,7 +9,7 @@ import pandas as pd
 from labnoise.cleaning.sheets.checks import as_checks
 from labnoise.cleaning.sheets.ids import distinct_ids, ids_of
 from labnoise.cleaning.sheets.sheet import VERDICT, Purpose, Verdicts, as_texts
-from labnoise.cleaning.sheets.words import BLANK, REMOVE, UNSURE, special_words
+from labnoise.cleaning.sheets.words import BLANK, REMOVE, special_words, words_for
 from labnoise.data.dataset.dataset import Dataset
 from labnoise.data.tables.coded import GAP, Coded
 from labnoise.data.tables.labels import match_labels
@@ -53,12 +53,6 @@ class Lines:
         column = pd.Series(cells, self.verdicts.sheet.index, dtype=object)
         sheet = self.verdicts.sheet.assign(**{VERDICT: column})
         return Lines(replace(self.verdicts, sheet=sheet), {**self.by_number, **lines})
-
-
-def words_for(classes: Coded) -> dict[int, str]:
-    """How the sheet spells each verdict, by code."""
-    unsure, remove = special_words(classes)
-    return {**dict(enumerate(as_texts(classes.names))), UNSURE: unsure, REMOVE: remove}
 
 
 def read_lines(

@@ -12,12 +12,12 @@ from labnoise.cleaning.apply.apply import Corrected, apply
 from labnoise.cleaning.apply.new_folder import check_new_folder, log_beside, save_folder
 from labnoise.cleaning.apply.saving import save_copy
 from labnoise.cleaning.audit.audit import Audit
-from labnoise.cleaning.live.lines import Line, Lines, read_lines, words_for
+from labnoise.cleaning.live.lines import Line, Lines, read_lines
 from labnoise.cleaning.live.shared_file import SharedFile
 from labnoise.cleaning.review.review import USUAL_ROUND, Review, review
 from labnoise.cleaning.sheets.files import load_verdicts, save_verdicts
 from labnoise.cleaning.sheets.sheet import Purpose, Verdicts
-from labnoise.cleaning.sheets.words import parse_verdict
+from labnoise.cleaning.sheets.words import parse_verdict, words_for
 from labnoise.data.tables.locking import locked
 from labnoise.data.tables.origin import origin_of
 from labnoise.data.tables.reading import FORMATS, format_of
@@ -57,10 +57,8 @@ class LiveSheet:
         if isinstance(result, Audit) and len(result.sheets) > 1:
             raise InputError("A page shows one person's sheet. Name just that with --verdicts.")
         self.result, self.path, self.dataset = result, Path(path), result.dataset
-        self.is_blind, self.show = (
-            isinstance(result, Audit),
-            [show] if isinstance(show, str) else show,
-        )
+        self.is_blind = isinstance(result, Audit)
+        self.show = [show] if isinstance(show, str) else show
         self._classes = result.classes if isinstance(result, Audit) else self.dataset.labels
         self.words = words_for(self._classes)
         self._options: dict[str, Any] = {"random": random, "show": show, "seed": seed}

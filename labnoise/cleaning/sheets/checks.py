@@ -12,7 +12,7 @@ from labnoise.cleaning.sheets.entries import Entries
 from labnoise.cleaning.sheets.ids import distinct_ids, ids_of, rows_of_lines
 from labnoise.cleaning.sheets.sheet import NUMBER, VERDICT, Purpose, Verdicts, as_answers, as_texts
 from labnoise.cleaning.sheets.snapshot import hashes, unpacked
-from labnoise.cleaning.sheets.words import BLANK, REMOVE, parse_verdicts, special_words
+from labnoise.cleaning.sheets.words import BLANK, REMOVE, parse_verdicts, special_words, words_for
 from labnoise.data.dataset.dataset import Dataset
 from labnoise.data.dataset.row_index import counts_rows
 from labnoise.data.tables.coded import GAP, Coded
@@ -81,7 +81,7 @@ def as_checks(
     file_notes = origin_of(held.sheet).notes
     spelt = {find_column(held.sheet, name): name for name in (str(ids.name), VERDICT)}
     held = replace(held, sheet=held.sheet.rename(columns=spelt).reset_index(drop=True))
-    held = replace(held.with_ids(), choices=(*as_texts(labels.names), *special_words(labels)))
+    held = replace(held.with_ids(), choices=tuple(words_for(labels).values()))
     _check_fit(held, purpose, str(ids.name))
     if held.record:
         held = replace(held, record=completed(held.record, dataset))

@@ -30,6 +30,12 @@ def special_words(labels: Coded) -> tuple[str, str]:
     return unsure, remove
 
 
+def words_for(classes: Coded) -> dict[int, str]:
+    """How the sheet spells each verdict, by code."""
+    unsure, remove = special_words(classes)
+    return {**dict(enumerate(as_texts(classes.names))), UNSURE: unsure, REMOVE: remove}
+
+
 def parse_verdicts(verdicts: Verdicts, labels: Coded, is_gone: Bools) -> Ints:
     """For each line of the sheet, a code in `labels`, or `BLANK`, `UNSURE` or `REMOVE`.
 

@@ -45,6 +45,12 @@ def readable_columns(
     return table[words + (numbers if len(numbers) <= max_numbers else [])]
 
 
+def names_of_columns(dataset: Dataset) -> set[str]:
+    """All that the data has, whatever their role."""
+    table = dataset.features if dataset.table is None else dataset.table
+    return set(map(str, getattr(table, "columns", ())))
+
+
 def as_numbers(column: pd.Series) -> pd.Series | None:
     """None unless every cell is a number or a gap."""
     try:
